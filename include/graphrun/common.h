@@ -1,0 +1,51 @@
+/* What every part of the API shares: statuses, errors and allocators.
+ *
+ * These rules hold for all calls:
+ *  - Nothing aborts, exits or prints.
+ *  - A call that fails returns a status other than GR_OK, fills `error` unless that is NULL, and
+ *    sets the handle that it would have made to NULL.
+ *  - Strings and arrays are copied, unless the call says that it borrows them.
+ *  - A struct whose first field is `size` may grow in later releases. Zero it and set `size` to its
+ *    sizeof. Zero is every field's default, and NULL stands for a struct of defaults.
+ *  - A destroy function accepts NULL. */
+#ifndef GRAPHRUN_COMMON_H
+#define GRAPHRUN_COMMON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define GR_API extern "C" __attribute__((visibility("default")))
+#else
+#define GR_API __attribute__((visibility("default")))
+#endif
+
+typedef enum gr_status {
+    GR_OK = 0,
+    GR_INVALID = 1,     /* a wrong argument, graph or file */
+    GR_UNSUPPORTED = 2, /* valid, but beyond what graphrun does */
+    GR_OVER_LIMIT = 3,  /* past a stated limit */
+    GR_NO_MEMORY = 4,
+    GR_SYSTEM = 5, /* the operating system refused a file or a thread */
+    GR_BUSY = 6,   /* the object is in use */
+} gr_status;
+
+/* A failure, and a sentence that names its cause. The caller owns it; there is nothing to free. */
+typedef struct gr_error {
+    gr_status status;
+    char message[1020];
+} gr_error;
+
+/* A source of memory. It may be called from any thread, and must outlive all that it allocated. */
+typedef struct gr_allocator {
+    /* Returns NULL on failure. `bytes` is a nonzero multiple of `alignment`, a power of two. */
+    void *(*allocate)(void *user, size_t bytes, size_t alignment);
+    void (*release)(void *user, void *memory);
+    void *user;
+} gr_allocator;
+
+/* The library's version, such as "1.2.3". */
+GR_API const char *gr_version(void);
+
+#endif

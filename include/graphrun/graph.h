@@ -1,0 +1,105 @@
+/* Building a graph.
+ *
+ * A graph is a tree of nodes. A leaf computes; an internal node holds a child graph, and the root
+ * is the internal node whose ports the host sees. An edge joins two siblings, and a bind joins a
+ * child's port to its parent's. Ports count from 0, inputs and outputs apart.
+ *
+ * Building needs no check per call: the graph remembers the first mistake, or lack of memory, and
+ * gr_compile reports it. A call that fails returns NULL or -1, and every call accepts those.
+ *
+ * The graph owns its nodes. One thread at a time may build it; once built, any number may compile
+ * it at once. */
+#ifndef GRAPHRUN_GRAPH_H
+#define GRAPHRUN_GRAPH_H
+
+#include <graphrun/tensor.h>
+
+typedef struct gr_graph gr_graph;
+typedef struct gr_node gr_node;
+
+typedef struct gr_graph_options {
+    size_t size;
+    const gr_allocator *allocator; /* for the graph and its constants */
+} gr_graph_options;
+
+/* An empty graph, or NULL when out of memory. */
+GR_API gr_graph *gr_graph_create(void);
+GR_API gr_graph *gr_graph_create_with(const gr_graph_options *options);
+
+/* Plans that were compiled from the graph stay valid. */
+GR_API void gr_graph_destroy(gr_graph *graph);
+
+GR_API gr_node *gr_root(gr_graph *graph);
+
+/* ---- Nodes. A node whose name is NULL takes the name of its first output, or else its op's. */
+
+/* A leaf that computes an ONNX op, with the ports, attributes and meaning of opset 24. */
+GR_API gr_node *gr_create_node(gr_node *parent, const char *name, const char *op);
+
+/* A leaf whose one output is a copy of `value`. */
+GR_API gr_node *gr_create_constant(gr_node *parent, const char *name, const gr_tensor *value);
+
+/* A node that holds a child graph. Declare its ports before connecting them. */
+GR_API gr_node *gr_create_internal_node(gr_node *parent, const char *name);
+
+/* Names a leaf's output, so that gr_compile_options.keep can ask for it. */
+GR_API void gr_name_output(gr_node *leaf, int port, const char *name);
+
+/* Where the node should run: back ends in order of preference, such as "arm,cpu". Children inherit
+ * a hint unless they have their own. */
+GR_API void gr_set_hint(gr_node *node, const char *hint);
+
+/* ---- An op's attributes. Setting one again replaces it. Integers will do for floats. */
+
+GR_API void gr_set_int(gr_node *node, const char *name, int64_t value);
+GR_API void gr_set_ints(gr_node *node, const char *name, const int64_t *values, int count);
+GR_API void gr_set_float(gr_node *node, const char *name, float value);
+GR_API void gr_set_floats(gr_node *node, const char *name, const float *values, int count);
+GR_API void gr_set_string(gr_node *node, const char *name, const char *value);
+GR_API void gr_set_strings(gr_node *node, const char *name, const char *const *values, int count);
+GR_API void gr_set_tensor(gr_node *node, const char *name, const gr_tensor *value);
+
+/* ---- The ports of an internal node. */
+
+/* Adds an input and returns its number. What arrives there is checked against `type` and `shape`;
+ * GR_NO_TYPE, and GR_ANY as an extent or as the rank, leave that part open. */
+GR_API int gr_add_input(gr_node *node, const char *name, gr_type type, const int64_t *shape,
+                        int rank);
+
+/* Names an open extent of an input. Extents of one node that share a name must be equal. */
+GR_API void gr_name_extent(gr_node *node, int input, int axis, const char *symbol);
+
+/* Gives an input the value that it has when nothing else feeds it. */
+GR_API void gr_set_default(gr_node *node, int input, const gr_tensor *value);
+
+/* Adds an output and returns its number. */
+GR_API int gr_add_output(gr_node *node, const char *name);
+
+/* ---- Connections. An input has one source; an output may feed any number of inputs. */
+
+enum {
+    GR_ALL_TO_ALL = 0, /* the destination starts when all of the source has finished */
+    GR_ONE_TO_ONE = 1, /* instance i of the destination waits only for instance i of the source */
+};
+
+GR_API void gr_create_edge(gr_node *from, gr_node *to, unsigned flags, int from_port, int to_port);
+GR_API void gr_bind_input(gr_node *child, int parent_port, int child_port);
+GR_API void gr_bind_output(gr_node *child, int child_port, int parent_port);
+
+/* ---- Reading a graph's interface. */
+
+typedef struct gr_port {
+    size_t size;
+    const char *name; /* lives as long as the graph or plan that was asked */
+    gr_tensor tensor; /* the type and shape; for an input with a default, its data too */
+} gr_port;
+
+GR_API int gr_node_input_count(const gr_node *internal_node);
+GR_API int gr_node_output_count(const gr_node *internal_node);
+
+/* Fills `port`, whose size the caller has set, with the port as it was declared; an input with a
+ * default has the default's shape. Returns false when there is no such port. */
+GR_API bool gr_node_input(const gr_node *internal_node, int index, gr_port *port);
+GR_API bool gr_node_output(const gr_node *internal_node, int index, gr_port *port);
+
+#endif

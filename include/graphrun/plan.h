@@ -1,0 +1,55 @@
+/* Compiling a graph for concrete shapes. A plan is immutable: any number of threads may read it
+ * and run it at once. */
+#ifndef GRAPHRUN_PLAN_H
+#define GRAPHRUN_PLAN_H
+
+#include <graphrun/graph.h>
+#include <graphrun/runtime.h>
+
+typedef struct gr_plan gr_plan;
+
+typedef struct gr_compile_options {
+    size_t size;
+
+    /* The inputs that the plan is for, in declared order; only their types and shapes are read.
+     * Needed where the graph leaves a shape open. A zeroed entry says nothing of its input. */
+    const gr_tensor *inputs;
+    size_t input_count;
+
+    /* Names of inputs to fix as constants: to the data in `inputs`, or else to their defaults. A
+     * filter that is fixed is packed once, not in every run. */
+    const char *const *constants;
+    size_t constant_count;
+
+    /* Inner values to add to the outputs, after the graph's own: an output's name, "node" or
+     * "node:port", with "parent/" in front for each level of nesting. */
+    const char *const *keep;
+    size_t keep_count;
+
+    const char *hint; /* replaces the root's */
+    bool strict;      /* a hint that cannot be met is an error, not a warning */
+} gr_compile_options;
+
+/* Checks the graph, and makes a plan that no longer needs it. Safe beside running plans. */
+GR_API gr_status gr_compile(gr_runtime *runtime, const gr_graph *graph,
+                            const gr_compile_options *options, gr_plan **plan, gr_error *error);
+
+/* Gives up the caller's hold. The plan is freed once its runs are destroyed too. */
+GR_API void gr_plan_destroy(gr_plan *plan);
+
+GR_API int gr_plan_input_count(const gr_plan *plan);
+GR_API int gr_plan_output_count(const gr_plan *plan);
+
+/* Fills `port`, whose size the caller has set, with the port's name, type and concrete shape.
+ * Returns false when there is no such port. */
+GR_API bool gr_plan_input(const gr_plan *plan, int index, gr_port *port);
+GR_API bool gr_plan_output(const gr_plan *plan, int index, gr_port *port);
+
+/* The number of the port with that name, or -1. */
+GR_API int gr_plan_find_input(const gr_plan *plan, const char *name);
+GR_API int gr_plan_find_output(const gr_plan *plan, const char *name);
+
+/* Sentences about hints that fell back, owned by the plan; NULL past the last. */
+GR_API const char *gr_plan_warning(const gr_plan *plan, int index);
+
+#endif

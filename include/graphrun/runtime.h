@@ -1,0 +1,34 @@
+/* The runtime: worker threads, and what is known of the machine. A program usually has one, which
+ * all its graphs share. It may be used from any thread. */
+#ifndef GRAPHRUN_RUNTIME_H
+#define GRAPHRUN_RUNTIME_H
+
+#include <graphrun/common.h>
+
+typedef struct gr_runtime gr_runtime;
+
+enum {
+    /* A thread for each physical core that the affinity mask and the cgroup's CPU quota allow. */
+    GR_ALL_CORES = -1,
+    GR_MAX_THREADS = 1024,
+};
+
+typedef struct gr_runtime_options {
+    size_t size;
+    const gr_allocator *allocator; /* for the runtime, its plans and its runs */
+    /* The vector kernels to use: "portable", "avx2" or "avx512". By default, the CPU's best. */
+    const char *instruction_set;
+} gr_runtime_options;
+
+/* Starts `threads` workers. At most that many threads compute at once: a caller that waits for a
+ * run takes the place of a worker. With 0, work is done only inside gr_wait. */
+GR_API gr_status gr_runtime_create(int threads, const gr_runtime_options *options,
+                                   gr_runtime **runtime, gr_error *error);
+
+/* Gives up the caller's hold. The workers stop once the runtime's plans are destroyed too. */
+GR_API void gr_runtime_destroy(gr_runtime *runtime);
+
+GR_API int gr_runtime_threads(const gr_runtime *runtime);
+GR_API const char *gr_runtime_instruction_set(const gr_runtime *runtime);
+
+#endif

@@ -1,0 +1,57 @@
+/* A back end turns leaves into steps. It is one gri_backend and a row in registry.c. */
+#ifndef GRI_BACKENDS_BACKEND_H
+#define GRI_BACKENDS_BACKEND_H
+
+#include "backends/lowering.h"
+#include "nodes/activation.h"
+
+/* What is fused after a convolution or a matrix product, whose outputs[0] is then
+ *
+ *     activation(result * scale + bias + residual)
+ *
+ * Any part may be absent. `scale` and `bias` are float32 constants with an element per channel;
+ * when either is present, the op's own bias has moved into them and its input is NULL. `residual`
+ * has the output's type and shape. */
+typedef struct gri_epilogue {
+    gri_value *scale;
+    gri_value *bias;
+    gri_value *residual;
+    gri_activation activation;
+} gri_epilogue;
+
+typedef struct gri_backend {
+    const char *name;
+
+    /* Whether it can run the leaf. NULL means every leaf. */
+    bool (*claims)(const gri_leaf *leaf, const gri_target *target);
+
+    /* The output axis that holds the channels, if it can give the leaf an epilogue; or else -1.
+     * NULL means never. */
+    int (*epilogue_axis)(const gri_leaf *leaf);
+
+    /* Emits the leaf's steps, and sets the layout of each output. An input is row-major unless this
+     * back end made it. Leaves come in order, and never one whose outputs are all empty. */
+    gr_status (*lower)(gri_lowering *lowering, gri_leaf *leaf);
+
+    /* Replaces a value in one of this back end's own layouts by its row-major twin. */
+    gr_status (*make_row_major)(gri_lowering *lowering, gri_value **value);
+
+    /* Its leaves are neither folded, nor fused, nor run in place. */
+    bool unoptimised;
+} gri_backend;
+
+extern const gri_backend gri_reference_backend;
+extern const gri_backend gri_cpu_backend;
+
+/* The back ends of this build; NULL past the last. */
+const gri_backend *gri_backend_at(size_t index);
+
+/* Emits one step that runs the op's reference, or a view. The inputs must be row-major. */
+gr_status gri_lower_reference(gri_lowering *lowering, gri_leaf *leaf);
+
+/* Finds the kernels for gri_target.kernels: those of the instruction set with that name or, for
+ * NULL, the best that this processor runs. `chosen` is set to their name. */
+gr_status gri_cpu_choose_kernels(const char *name, const struct gri_cpu_kernels **kernels,
+                                 const char **chosen, gr_error *error);
+
+#endif

@@ -1,0 +1,88 @@
+/* Lowering: the list of steps that back ends build, and the values that pass between them. */
+#ifndef GRI_BACKENDS_LOWERING_H
+#define GRI_BACKENDS_LOWERING_H
+
+#include "graph/flat.h"
+#include "nodes/op.h"
+
+/* The machine that a plan is for. Passes and back ends read this, and never ask the host. */
+typedef struct gri_target {
+    const struct gri_cpu_kernels *kernels;
+    size_t l1_bytes; /* one core's data caches */
+    size_t l2_bytes;
+    size_t threads; /* at least 1. It may shape the tiles, but never change a result's bits */
+} gri_target;
+
+/* One call of a step's function. The tiles of a step may run at once, in any order. */
+typedef struct gri_tile {
+    const void *parameters;
+    const gr_tensor *const *inputs; /* as they were emitted; data is aligned only to its element */
+    gr_tensor *const *outputs;
+    size_t index;
+    void *scratch; /* this thread's, at GRI_ALIGNMENT; it holds nothing from call to call */
+    gr_error *error;
+} gri_tile;
+
+typedef struct gri_step {
+    const char *kernel; /* a literal that says how the work is done, such as "conv.depthwise" */
+    gr_status (*run)(const gri_tile *tile);
+    const void *parameters; /* copied when the step is emitted */
+    size_t parameter_bytes;
+    size_t tiles; /* threads get neighbouring tiles, the first thread the first ones */
+    size_t scratch_bytes;
+
+    gri_value *const *inputs; /* an entry may be NULL */
+    size_t input_count;
+    gri_value *const *outputs;
+    size_t output_count;
+
+    /* A bit for each input that outputs[0], which has its size, may overwrite. */
+    unsigned in_place;
+    bool flushes_denormals;
+} gri_step;
+
+/* The memory behind a value and its views. */
+typedef struct gri_buffer {
+    gri_value *owner;
+    struct gri_emitted *writer; /* NULL for an input of the graph, and for a constant */
+    GRI_LIST(struct gri_emitted *) readers;
+    bool is_output;
+    size_t offset; /* in the arena, from the memory pass */
+} gri_buffer;
+
+typedef struct gri_emitted {
+    gri_step step;
+    const gri_leaf *leaf;
+    size_t index;
+} gri_emitted;
+
+typedef struct gri_lowering {
+    const gri_target *target;
+    gri_arena *arena;      /* lasts as long as the compilation */
+    gri_arena *plan_arena; /* lasts as long as the plan */
+    gr_error *error;
+    const gri_leaf *leaf; /* the one being lowered */
+    GRI_LIST(gri_emitted *) steps;
+} gri_lowering;
+
+/* Adds a step. Its arrays are copied. */
+gr_status gri_emit(gri_lowering *lowering, const gri_step *step);
+
+/* Adds a step with one output that prepares an operand, as packing weights does. If all its inputs
+ * are constants it runs now, and the output becomes a constant. That is shared with any other such
+ * step, in any plan, with the same function, inputs and parameter bytes: so zero their padding. */
+gr_status gri_emit_preparation(gri_lowering *lowering, const gri_step *step);
+
+/* Makes `output` another name for the bytes of `input`. */
+gr_status gri_emit_view(gri_lowering *lowering, gri_value *input, gri_value *output);
+
+/* A new row-major value with the type and shape of `like`, for a step to write. */
+gr_status gri_new_value(gri_lowering *lowering, const gr_tensor *like, gri_value **value);
+
+/* The value's buffer, made on first use; NULL when out of memory. */
+gri_buffer *gri_buffer_of(gri_lowering *lowering, gri_value *value);
+
+/* Describes a leaf to the functions of its op. */
+gr_status gri_leaf_call(const gri_leaf *leaf, gri_arena *arena, gri_call *call, gr_error *error);
+
+#endif

@@ -1,0 +1,7 @@
+sources += files(
+  'lowering.c',
+  'reference.c',
+  'registry.c',
+)
+
+subdir('cpu')

@@ -1,0 +1,30 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void *gri_allocate(const gr_allocator *allocator, size_t bytes)
+{
+    if (bytes > PTRDIFF_MAX - GRI_ALIGNMENT)
+        return NULL;
+    bytes = gri_round_up(gri_max(bytes, 1), GRI_ALIGNMENT);
+    if (allocator && allocator->allocate)
+        return allocator->allocate(allocator->user, bytes, GRI_ALIGNMENT);
+    return aligned_alloc(GRI_ALIGNMENT, bytes);
+}
+
+void *gri_allocate_zeroed(const gr_allocator *allocator, size_t bytes)
+{
+    void *memory = gri_allocate(allocator, bytes);
+    if (memory)
+        memset(memory, 0, bytes);
+    return memory;
+}
+
+void gri_release(const gr_allocator *allocator, void *memory)
+{
+    if (!allocator || !allocator->allocate)
+        free(memory);
+    else if (memory && allocator->release)
+        allocator->release(allocator->user, memory);
+}

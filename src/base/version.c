@@ -1,0 +1,6 @@
+#include <graphrun/common.h>
+
+const char *gr_version(void)
+{
+    return GRAPHRUN_VERSION;
+}

@@ -1,0 +1,5 @@
+sources += files(
+  'attributes.c',
+  'graph.c',
+  'ports.c',
+)

@@ -1,0 +1,215 @@
+/* Declaring ports, and connecting them. An op's ports are checked later, by its own rules. */
+#include "base/sized.h"
+#include "graph/graph.h"
+
+static bool can_declare(const gr_node *node, const char *name, size_t ports_so_far)
+{
+    if (node->kind != GRI_INTERNAL_NODE)
+        gri_mistake(node, GR_INVALID, "only an internal node declares ports");
+    else if (!name || !*name)
+        gri_mistake(node, GR_INVALID, "port %zu has no name", ports_so_far);
+    else if (ports_so_far == GRI_MAX_PORTS)
+        gri_mistake(node, GR_OVER_LIMIT, "it has over %d ports", GRI_MAX_PORTS);
+    return gri_node_usable(node);
+}
+
+/* Checks a declaration as the smallest tensor that would fit it. */
+static gr_status check_declaration(gr_tensor declared, gr_error *error)
+{
+    if (declared.type == GR_NO_TYPE)
+        declared.type = GR_UINT8;
+    if (declared.rank == GR_ANY)
+        declared.rank = 0;
+    for (int axis = 0; axis < GR_MAX_RANK; axis++)
+        if (declared.shape[axis] == GR_ANY)
+            declared.shape[axis] = 1;
+    return gri_tensor_check(&declared, error);
+}
+
+int gr_add_input(gr_node *node, const char *name, gr_type type, const int64_t *shape, int rank)
+{
+    if (!gri_node_usable(node) || !can_declare(node, name, node->inputs.count))
+        return -1;
+    gri_declared_input input = {.name = gri_node_string(node, name),
+                                .tensor = gr_tensor_wrap(NULL, type, shape, rank)};
+    gr_error error;
+    if (check_declaration(input.tensor, &error) != GR_OK)
+        gri_mistake(node, error.status, "input '%s': %s", name, error.message);
+    else if (input.name)
+        gri_got_memory(node, GRI_PUSH(&node->graph->arena, &node->inputs, input));
+    return gri_node_usable(node) ? (int)node->inputs.count - 1 : -1;
+}
+
+int gr_add_output(gr_node *node, const char *name)
+{
+    if (!gri_node_usable(node) || !can_declare(node, name, node->outputs.count))
+        return -1;
+    gri_declared_output output = {.name = gri_node_string(node, name)};
+    if (!gri_got_memory(node, output.name && GRI_PUSH(&node->graph->arena, &node->outputs, output)))
+        return -1;
+    return (int)node->outputs.count - 1;
+}
+
+static bool has_port(const gr_node *node, const char *side, int port, size_t declared)
+{
+    size_t count = node->kind == GRI_OP_NODE ? GRI_MAX_PORTS : declared;
+    if (port >= 0 && (size_t)port < count)
+        return true;
+    gri_mistake(node, GR_INVALID, "it has no %s %d", side, port);
+    return false;
+}
+
+static gri_declared_input *declared_input(gr_node *node, int port)
+{
+    if (!gri_node_usable(node))
+        return NULL;
+    if (port < 0 || (size_t)port >= node->inputs.count)
+        return gri_mistake(node, GR_INVALID, "it declares no input %d", port);
+    return &node->inputs.items[port];
+}
+
+void gr_name_extent(gr_node *node, int input, int axis, const char *symbol)
+{
+    gri_declared_input *declared = declared_input(node, input);
+    if (!declared)
+        return;
+    if (axis < 0 || axis >= declared->tensor.rank || declared->tensor.shape[axis] != GR_ANY)
+        gri_mistake(node, GR_INVALID, "input '%s' is %s, where axis %d is no open extent",
+                    declared->name, gri_shape_text(&declared->tensor).text, axis);
+    else
+        declared->symbols[axis] = gri_node_string(node, symbol);
+}
+
+static void set_default(gr_node *node, gri_declared_input *input, const gri_constant *value)
+{
+    if (value && !gri_tensor_fits(&value->tensor, &input->tensor))
+        gri_mistake(node, GR_INVALID, "input '%s' is %s, but its default is %s", input->name,
+                    gri_tensor_text(&input->tensor).text, gri_tensor_text(&value->tensor).text);
+    input->fallback = value;
+}
+
+void gr_set_default(gr_node *node, int input, const gr_tensor *value)
+{
+    gri_declared_input *declared = declared_input(node, input);
+    if (declared)
+        set_default(node, declared, gri_node_copy_tensor(node, value));
+}
+
+void gri_set_shared_default(gr_node *node, int input, const gri_constant *value)
+{
+    gri_declared_input *declared = declared_input(node, input);
+    if (declared)
+        set_default(node, declared, gri_node_share_constant(node, value));
+}
+
+/* An op has an output once something uses it. */
+static bool use_output(gr_node *node, int port)
+{
+    return has_port(node, "output", port, node->outputs.count) &&
+           gri_got_memory(node, GRI_EXTEND(&node->graph->arena, &node->outputs, (size_t)port + 1));
+}
+
+void gr_name_output(gr_node *leaf, int port, const char *name)
+{
+    if (!gri_node_usable(leaf))
+        return;
+    if (leaf->kind == GRI_INTERNAL_NODE)
+        gri_mistake(leaf, GR_INVALID, "an internal node's outputs are named as they are added");
+    else if (use_output(leaf, port))
+        leaf->outputs.items[port].name = gri_node_string(leaf, name);
+}
+
+/* What a source is called in a message about a port of `reader`. */
+static const char *source_name(const gr_node *reader, gri_source source)
+{
+    return source.node == reader->parent ? source.node->inputs.items[source.port].name
+                                         : gri_node_name(source.node);
+}
+
+static void feed(gr_node *node, int port, gri_source source)
+{
+    if (!has_port(node, "input", port, node->inputs.count) ||
+        !gri_got_memory(node, GRI_EXTEND(&node->graph->arena, &node->sources, (size_t)port + 1)))
+        return;
+    gri_source *fed = &node->sources.items[port];
+    if (fed->node)
+        gri_mistake(node, GR_INVALID, "input %d is fed twice, by '%s' and by '%s'", port,
+                    source_name(node, *fed), source_name(node, source));
+    else
+        *fed = source;
+}
+
+void gr_create_edge(gr_node *from, gr_node *to, unsigned flags, int from_port, int to_port)
+{
+    if (!from || !to) {
+        gri_mistake(from ? from : to, GR_INVALID, "an edge's other end is NULL");
+    } else if (from->parent != to->parent || !to->parent) {
+        gri_mistake(to, GR_INVALID,
+                    "input %d cannot take an edge from output %d of '%s', which is not its "
+                    "sibling; bind the value through the ports of the parents",
+                    to_port, from_port, gri_node_name(from));
+    } else if (flags > GR_ONE_TO_ONE) {
+        gri_mistake(to, GR_INVALID, "the edge to input %d has the unknown flags %#x", to_port,
+                    flags);
+    } else if (gri_node_usable(to) && use_output(from, from_port)) {
+        feed(to, to_port, (gri_source){from, from_port, flags});
+    }
+}
+
+static bool can_bind(const gr_node *child)
+{
+    if (child && !child->parent)
+        gri_mistake(child, GR_INVALID, "the root has no parent to bind to");
+    return gri_node_usable(child);
+}
+
+void gr_bind_input(gr_node *child, int parent_port, int child_port)
+{
+    if (can_bind(child) && declared_input(child->parent, parent_port))
+        feed(child, child_port, (gri_source){.node = child->parent, .port = parent_port});
+}
+
+void gr_bind_output(gr_node *child, int child_port, int parent_port)
+{
+    if (!can_bind(child) || !use_output(child, child_port))
+        return;
+    gr_node *parent = child->parent;
+    if (!has_port(parent, "output", parent_port, parent->outputs.count))
+        return;
+    gri_declared_output *output = &parent->outputs.items[parent_port];
+    if (output->source.node)
+        gri_mistake(parent, GR_INVALID, "output %d (%s) is fed twice, by '%s' and by '%s'",
+                    parent_port, output->name, gri_node_name(output->source.node),
+                    gri_node_name(child));
+    else
+        output->source = (gri_source){.node = child, .port = child_port};
+}
+
+int gr_node_input_count(const gr_node *internal_node)
+{
+    return internal_node ? (int)internal_node->inputs.count : 0;
+}
+
+int gr_node_output_count(const gr_node *internal_node)
+{
+    bool declares = internal_node && internal_node->kind == GRI_INTERNAL_NODE;
+    return declares ? (int)internal_node->outputs.count : 0;
+}
+
+bool gr_node_input(const gr_node *internal_node, int index, gr_port *port)
+{
+    if (index < 0 || index >= gr_node_input_count(internal_node))
+        return false;
+    const gri_declared_input *input = &internal_node->inputs.items[index];
+    gr_port found = {.name = input->name,
+                     .tensor = input->fallback ? input->fallback->tensor : input->tensor};
+    return gri_sized_write(port, &found, sizeof found);
+}
+
+bool gr_node_output(const gr_node *internal_node, int index, gr_port *port)
+{
+    if (index < 0 || index >= gr_node_output_count(internal_node))
+        return false;
+    gr_port found = {.name = internal_node->outputs.items[index].name, .tensor.rank = GR_ANY};
+    return gri_sized_write(port, &found, sizeof found);
+}

@@ -1,0 +1,44 @@
+# Each folder adds to `sources`. Code that needs its own compiler flags is built as a static
+# library and added to `kernel_libraries`.
+sources = []
+kernel_libraries = []
+
+subdir('base')
+subdir('graph')
+subdir('nodes')
+subdir('sched')
+subdir('backends')
+subdir('plan')
+subdir('run')
+subdir('formats')
+
+libraries = both_libraries(
+  'graphrun',
+  sources,
+  c_args: '-DGRAPHRUN_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: internal_includes,
+  dependencies: library_dependencies,
+  link_whole: kernel_libraries,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+
+# The public API, as a user's program has it.
+graphrun_dep = declare_dependency(
+  include_directories: public_includes,
+  link_with: libraries.get_shared_lib(),
+)
+meson.override_dependency('graphrun', graphrun_dep)
+
+# With the internals too, for our own programs and tests.
+internal_dep = declare_dependency(
+  include_directories: internal_includes,
+  link_with: libraries.get_static_lib(),
+  dependencies: library_dependencies,
+)
+
+import('pkgconfig').generate(
+  libraries,
+  description: 'Neural networks and C functions in one dataflow graph',
+)

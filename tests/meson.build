@@ -1,0 +1,37 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
+
+support = static_library(
+  'support',
+  'support/testing.c',
+  dependencies: [internal_dep, cmocka],
+)
+test_dep = declare_dependency(
+  include_directories: include_directories('.'),
+  link_with: support,
+  dependencies: [internal_dep, cmocka],
+)
+
+test_environment = environment()
+test_environment.set('HWLOC_PLUGINS_PATH', '')
+test_environment.set('GRAPHRUN_SOURCE_DIR', meson.project_source_root())
+
+# Each folder adds its programs: a name, and a list of sources.
+test_programs = {}
+
+subdir('base')
+subdir('graph')
+subdir('nodes')
+subdir('sched')
+subdir('backends')
+subdir('plan')
+subdir('run')
+subdir('formats')
+subdir('apps')
+
+foreach name, program_sources : test_programs
+  program = executable('test_' + name, program_sources, dependencies: test_dep)
+  test(name, program, env: test_environment, timeout: 300)
+endforeach
