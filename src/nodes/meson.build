@@ -1,1 +1,19 @@
-sources += files()
+sources += files(
+  'binary.c',
+  'constants.c',
+  'convolution.c',
+  'gather.c',
+  'movement.c',
+  'normalization.c',
+  'number.c',
+  'op.c',
+  'pad.c',
+  'pooling.c',
+  'products.c',
+  'reductions.c',
+  'rules.c',
+  'unary.c',
+  'views.c',
+  'walk.c',
+  'window.c',
+)

@@ -10,7 +10,8 @@ typedef struct gri_op gri_op;
 
 /* The operands of one node. `inputs` has an entry for each of the op's ports, NULL where an
  * optional one is unconnected. `outputs` stops after the last one that is used, and has at least
- * one. */
+ * one. Constant's parameters alone hold a pointer, into its attribute: it must be computed while
+ * the graph lives, as folding does. */
 typedef struct gri_call {
     const gri_op *op;
     const gri_attributes *attributes; /* already checked against the op's; NULL in `compute` */
@@ -91,6 +92,9 @@ struct gri_op {
 
 /* NULL if there is no such op. */
 const gri_op *gri_op_find(const char *name);
+
+/* Every op in turn, and then NULL. */
+const gri_op *gri_op_at(size_t index);
 
 /* The op with that name, or an error that suggests the nearest. */
 gr_status gri_op_require(const char *name, const gri_op **op, gr_error *error);

@@ -1,0 +1,189 @@
+/* The registry of ops, and the checks that follow from an op's table row. */
+#include "nodes/op.h"
+
+#include "base/names.h"
+#include "nodes/families.h"
+#include "nodes/rules.h"
+
+#include <string.h>
+
+static const gri_op *const families[] = {
+    gri_binary_ops,   gri_constant_ops,      gri_convolution_ops, gri_gather_ops,
+    gri_movement_ops, gri_normalization_ops, gri_pad_ops,         gri_pooling_ops,
+    gri_product_ops,  gri_reduction_ops,     gri_unary_ops,       gri_view_ops,
+};
+
+const gri_op *gri_op_at(size_t index)
+{
+    for (size_t family = 0; family < GRI_COUNT(families); family++)
+        for (const gri_op *op = families[family]; op->name; op++)
+            if (index-- == 0)
+                return op;
+    return NULL;
+}
+
+const gri_op *gri_op_find(const char *name)
+{
+    for (size_t family = 0; family < GRI_COUNT(families); family++)
+        for (const gri_op *op = families[family]; op->name; op++)
+            if (strcmp(op->name, name) == 0)
+                return op;
+    return NULL;
+}
+
+gr_status gri_op_require(const char *name, const gri_op **op, gr_error *error)
+{
+    *op = gri_op_find(name);
+    if (*op)
+        return GR_OK;
+    gri_suggestion suggestion = {.typed = name};
+    const gri_op *known;
+    for (size_t index = 0; (known = gri_op_at(index)); index++)
+        gri_suggestion_offer(&suggestion, known->name);
+    gri_error_set(error, GR_UNSUPPORTED, "unknown op '%s'", name);
+    gri_suggestion_append(&suggestion, error);
+    return GR_UNSUPPORTED;
+}
+
+static size_t input_rule_count(const gri_op *op)
+{
+    size_t count = 0;
+    while (op->inputs && op->inputs[count].name)
+        count++;
+    return count;
+}
+
+size_t gri_op_input_count(const gri_op *op, size_t connected)
+{
+    return gri_max(input_rule_count(op), connected);
+}
+
+const gri_input_rule *gri_op_input(const gri_op *op, size_t port)
+{
+    size_t count = input_rule_count(op);
+    if (port < count)
+        return &op->inputs[port];
+    if (count > 0 && op->inputs[count - 1].presence == GRI_VARIADIC)
+        return &op->inputs[count - 1];
+    return NULL;
+}
+
+static gr_status refuse_type(const gri_call *call, size_t port, unsigned types)
+{
+    gr_status status = GRI_BAD_INPUT(call, port, "%s takes ", call->op->name);
+    const char *separator = "";
+    for (gr_type type = GR_NO_TYPE; types != 0; type++) {
+        if (!(types & GRI_TYPE(type)))
+            continue;
+        types &= ~GRI_TYPE(type);
+        gri_error_append(call->error, "%s%s", separator, gr_type_name(type));
+        separator = __builtin_popcount(types) == 1 ? " or " : ", ";
+    }
+    return status;
+}
+
+static gr_status check_input(const gri_call *call, size_t port)
+{
+    const gri_input_rule *rule = gri_op_input(call->op, port);
+    const gr_tensor *input = port < call->input_count ? call->inputs[port] : NULL;
+    if (!input && rule->presence == GRI_OPTIONAL)
+        return GR_OK;
+    if (!input)
+        return GRI_FAIL(call->error, GR_INVALID, "input %zu (%s) is not connected", port,
+                        rule->name);
+    gr_status status = gri_tensor_check(input, call->error);
+    if (status != GR_OK)
+        return GRI_IN_CONTEXT(status, call->error, "input %zu (%s)", port, rule->name);
+
+    bool like_first = rule->types == GRI_LIKE_FIRST || (rule->presence == GRI_VARIADIC && port > 0);
+    if (like_first && input->type != call->inputs[0]->type)
+        return GRI_BAD_INPUT(call, port, "%s; their types must match",
+                             gri_input_text(call, 0).text);
+    if (!like_first && !(rule->types & GRI_TYPE(input->type)))
+        return refuse_type(call, port, rule->types);
+    if (rule->use == GRI_DECIDES_SHAPE && !input->data && gr_tensor_count(input) > 0)
+        return GRI_FAIL(call->error, GR_UNSUPPORTED,
+                        "the value of input %zu (%s) must be known when the graph is compiled",
+                        port, rule->name);
+    return GR_OK;
+}
+
+static gr_status check_ports(const gri_call *call)
+{
+    const gri_op *op = call->op;
+    if (call->input_count > 0 && !gri_op_input(op, call->input_count - 1))
+        return GRI_FAIL(call->error, GR_INVALID, "there is no input %zu: %s has %zu",
+                        call->input_count - 1, op->name, input_rule_count(op));
+    if (call->output_count > 1 + op->extra_outputs)
+        return GRI_FAIL(call->error, GR_INVALID, "there is no output %zu: %s has %zu",
+                        call->output_count - 1, op->name, 1 + op->extra_outputs);
+    size_t ports = gri_op_input_count(op, call->input_count);
+    for (size_t port = 0; port < ports; port++)
+        GRI_TRY(check_input(call, port));
+    return GR_OK;
+}
+
+static gr_status check_attribute(const gri_call *call, const gri_attribute *attribute)
+{
+    const gri_attribute_rule *rules = call->op->attributes;
+    for (const gri_attribute_rule *rule = rules; rule && rule->name; rule++) {
+        if (strcmp(rule->name, attribute->name) != 0)
+            continue;
+        if (gri_attribute_is(attribute, rule->kind))
+            return GR_OK;
+        return GRI_BAD_ATTRIBUTE(call, rule->name, "is %s, but must be %s",
+                                 gri_attribute_kind_text(attribute->kind),
+                                 gri_attribute_kind_text(rule->kind));
+    }
+    gri_suggestion suggestion = {.typed = attribute->name};
+    for (const gri_attribute_rule *rule = rules; rule && rule->name; rule++)
+        gri_suggestion_offer(&suggestion, rule->name);
+    gri_error_set(call->error, GR_INVALID, "%s has no attribute '%s'", call->op->name,
+                  attribute->name);
+    gri_suggestion_append(&suggestion, call->error);
+    return GR_INVALID;
+}
+
+static gr_status check_attributes(const gri_call *call)
+{
+    for (size_t i = 0; i < call->attributes->count; i++)
+        GRI_TRY(check_attribute(call, &call->attributes->items[i]));
+    for (const gri_attribute_rule *rule = call->op->attributes; rule && rule->name; rule++)
+        if (rule->presence == GRI_REQUIRED && !gri_attribute_find(call->attributes, rule->name))
+            return GRI_FAIL(call->error, GR_INVALID, "%s needs the attribute '%s', %s",
+                            call->op->name, rule->name, gri_attribute_kind_text(rule->kind));
+    return GR_OK;
+}
+
+static bool has_work(const gri_call *call)
+{
+    for (size_t port = 0; port < call->output_count; port++)
+        if (gr_tensor_count(call->outputs[port]) > 0)
+            return true;
+    return false;
+}
+
+gr_status gri_op_infer(gri_call *call)
+{
+    GRI_TRY(check_ports(call));
+    GRI_TRY(check_attributes(call));
+    GRI_TRY(call->op->infer(call));
+    for (size_t port = 0; port < call->output_count; port++) {
+        gr_status status = gri_tensor_check(call->outputs[port], call->error);
+        if (status != GR_OK)
+            return GRI_IN_CONTEXT(status, call->error, "output %zu", port);
+    }
+    if (!has_work(call))
+        call->scratch_bytes = 0;
+    return GR_OK;
+}
+
+gr_status gri_op_compute(const gri_call *call)
+{
+    return has_work(call) ? call->op->compute(call) : GR_OK;
+}
+
+double gri_op_flops(const gri_call *call)
+{
+    return call->op->flops ? call->op->flops(call) : (double)gr_tensor_count(call->outputs[0]);
+}
