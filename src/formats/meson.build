@@ -1,1 +1,28 @@
-sources += files()
+onnx_schema = custom_target(
+  'onnx_schema',
+  input: 'onnx.proto',
+  output: ['onnx.pb-c.c', 'onnx.pb-c.h'],
+  command: [
+    find_program('protoc-c'),
+    '--proto_path=' + meson.current_source_dir(),
+    '--c_out=@OUTDIR@',
+    meson.current_source_dir() / 'onnx.proto',
+  ],
+)
+
+sources += onnx_schema
+sources += files(
+  'file.c',
+  'graph_file.c',
+  'json.c',
+  'json_graph.c',
+  'json_tensor.c',
+  'npy.c',
+  'onnx_graph.c',
+  'onnx_message.c',
+  'onnx_node.c',
+  'onnx_opsets.c',
+  'signature.c',
+  'tensor_file.c',
+  'wiring.c',
+)

@@ -1,0 +1,315 @@
+#include "formats/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <uv.h>
+
+enum {
+    FIRST_STREAM_BYTES = 1 << 16,
+    MAX_STREAM_BYTES = 1 << 30, /* a pipe or a device may have no end */
+    MAX_LINKS = 40,             /* as in Linux */
+};
+
+void gri_set_system_error(gr_error *error, const char *path, const char *action)
+{
+    char reason[100];
+    uv_strerror_r(uv_translate_sys_error(errno), reason, sizeof reason);
+    gri_error_set(error, GR_SYSTEM, "%s: cannot %s: %s", path, action, reason);
+}
+
+/* The length of the path up to and including its last slash. */
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
+char *gri_path_beside(gri_arena *arena, const char *path, const char *name)
+{
+    return gri_arena_format(arena, "%.*s%s", name[0] == '/' ? 0 : folder_length(path), path, name);
+}
+
+static gr_status check_path(const char *path, gr_error *error)
+{
+    if (!path || !*path)
+        return GRI_FAIL(error, GR_INVALID, "the file's path is %s", path ? "empty" : "NULL");
+    return GR_OK;
+}
+
+static gr_status refuse_folder(const char *path, gr_error *error)
+{
+    return GRI_FAIL(error, GR_INVALID, "%s: it is a folder, not a file", path);
+}
+
+/* ---- Reading */
+
+/* Adds to `filled` until it is `capacity` or the file ends. */
+static bool fill(int descriptor, char *data, size_t capacity, size_t *filled)
+{
+    while (*filled < capacity) {
+        ssize_t got = read(descriptor, data + *filled, capacity - *filled);
+        if (got == 0)
+            break;
+        if (got > 0)
+            *filled += (size_t)got;
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+static gr_status read_to_end(int descriptor, gri_file *file, gr_error *error)
+{
+    struct stat about;
+    if (fstat(descriptor, &about) != 0)
+        return GRI_SYSTEM_FAILURE(error, file->path, "read it");
+    if (S_ISDIR(about.st_mode))
+        return refuse_folder(file->path, error);
+    file->identity = (gri_file_identity){about.st_dev, about.st_ino};
+    uint64_t capacity = about.st_size > 0 ? (uint64_t)about.st_size + 1 : FIRST_STREAM_BYTES;
+    for (;; capacity *= 2) {
+        char *larger = capacity < SIZE_MAX ? gri_allocate(file->allocator, (size_t)capacity) : NULL;
+        if (!larger)
+            return GRI_FAIL(error, GR_NO_MEMORY, "%s: out of memory", file->path);
+        if (file->data)
+            memcpy(larger, file->data, file->bytes);
+        gri_release(file->allocator, file->data);
+        file->data = larger;
+        if (!fill(descriptor, file->data, (size_t)capacity, &file->bytes))
+            return GRI_SYSTEM_FAILURE(error, file->path, "read it");
+        if (file->bytes < capacity)
+            break;
+        if (capacity >= MAX_STREAM_BYTES)
+            return GRI_FAIL(error, GR_OVER_LIMIT, "%s: it has not ended after %zu bytes",
+                            file->path, file->bytes);
+    }
+    file->data[file->bytes] = '\0';
+    return GR_OK;
+}
+
+gr_status gri_file_read(const char *path, const gr_allocator *allocator, gri_file *file,
+                        gr_error *error)
+{
+    *file = (gri_file){.path = path, .allocator = allocator};
+    GRI_TRY(check_path(path, error));
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0)
+        return GRI_SYSTEM_FAILURE(error, path, "open it");
+    gr_status status = read_to_end(descriptor, file, error);
+    close(descriptor);
+    if (status != GR_OK)
+        gri_file_release(file);
+    return status;
+}
+
+void gri_file_release(gri_file *file)
+{
+    gri_release(file->allocator, file->data);
+    file->data = NULL;
+    file->bytes = 0;
+}
+
+static gr_status seek_part(int descriptor, const char *path, uint64_t offset, size_t bytes,
+                           gr_error *error)
+{
+    struct stat about;
+    if (fstat(descriptor, &about) != 0)
+        return GRI_SYSTEM_FAILURE(error, path, "read it");
+    if (!S_ISREG(about.st_mode))
+        return GRI_FAIL(error, GR_INVALID, "%s: it is not a regular file", path);
+    uint64_t size = (uint64_t)about.st_size;
+    if (offset > size || bytes > size - offset)
+        return GRI_FAIL(error, GR_INVALID,
+                        "%s: it is truncated: it has %" PRIu64 " bytes, but %zu are needed at "
+                        "offset %" PRIu64,
+                        path, size, bytes, offset);
+    if (lseek(descriptor, (off_t)offset, SEEK_SET) < 0)
+        return GRI_SYSTEM_FAILURE(error, path, "read it");
+    return GR_OK;
+}
+
+static gr_status fill_blob(int descriptor, const char *path, gri_blob *blob, gr_error *error)
+{
+    size_t filled = 0;
+    if (!blob)
+        return GRI_FAIL(error, GR_NO_MEMORY, "%s: out of memory", path);
+    if (!fill(descriptor, blob->data, blob->bytes, &filled))
+        return GRI_SYSTEM_FAILURE(error, path, "read it");
+    if (filled < blob->bytes)
+        return GRI_FAIL(error, GR_INVALID, "%s: it was truncated while being read", path);
+    return GR_OK;
+}
+
+gr_status gri_file_read_part(const char *path, uint64_t offset, size_t bytes,
+                             const gr_allocator *allocator, gri_blob **blob, gr_error *error)
+{
+    *blob = NULL;
+    /* Without O_NONBLOCK, opening a pipe would wait for a writer before it could be refused. */
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    if (descriptor < 0)
+        return GRI_SYSTEM_FAILURE(error, path, "open it");
+    gr_status status = seek_part(descriptor, path, offset, bytes, error);
+    if (status == GR_OK) {
+        *blob = gri_blob_create(allocator, bytes);
+        status = fill_blob(descriptor, path, *blob, error);
+    }
+    close(descriptor);
+    if (status != GR_OK) {
+        gri_blob_release(*blob);
+        *blob = NULL;
+    }
+    return status;
+}
+
+/* ---- Writing. The helpers give false and leave the reason in errno. */
+
+static bool write_pieces(int descriptor, const gri_bytes *pieces, size_t count)
+{
+    for (const gri_bytes *piece = pieces; piece < pieces + count; piece++) {
+        for (size_t done = 0; done < piece->count;) {
+            ssize_t put = write(descriptor, (const char *)piece->data + done, piece->count - done);
+            if (put >= 0)
+                done += (size_t)put;
+            else if (errno != EINTR)
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Closing can fail too, but the first failure is the one to report. */
+static bool close_after(bool written, int descriptor)
+{
+    int reason = errno;
+    bool closed = close(descriptor) == 0;
+    if (!written)
+        errno = reason;
+    return written && closed;
+}
+
+/* The descriptor of this process that the path stands for, or -1. /dev/stdout links to one. */
+static int named_descriptor(const char *path)
+{
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    for (size_t i = 0; i < GRI_COUNT(folders); i++) {
+        if (strncmp(path, folders[i], strlen(folders[i])) != 0)
+            continue;
+        const char *digits = path + strlen(folders[i]);
+        size_t length = strspn(digits, "0123456789");
+        if (length > 0 && length < 10 && !digits[length])
+            return (int)strtol(digits, NULL, 10);
+    }
+    return -1;
+}
+
+/* Puts `name` in place of what follows the first `kept` characters of `path`. */
+static bool set_tail(char path[PATH_MAX], int kept, const char *name)
+{
+    size_t bytes = strlen(name) + 1;
+    if (bytes > (size_t)(PATH_MAX - kept)) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    memcpy(path + kept, name, bytes);
+    return true;
+}
+
+/* Unlike realpath, this finds a target that does not exist yet, and stops at a descriptor. */
+static bool follow_links(const char *path, char target[PATH_MAX])
+{
+    if (!set_tail(target, 0, path))
+        return false;
+    for (int links = 0; links < MAX_LINKS; links++) {
+        char next[PATH_MAX];
+        ssize_t length = readlink(target, next, sizeof next - 1);
+        if (length <= 0 || named_descriptor(target) >= 0)
+            return true;
+        next[length] = '\0';
+        if (!set_tail(target, next[0] == '/' ? 0 : folder_length(target), next))
+            return false;
+    }
+    errno = ELOOP;
+    return false;
+}
+
+/* mkstemp would not do: it ignores the umask, which no thread can read without changing it. */
+static int create_beside(const char *target, mode_t mode, char temporary[PATH_MAX])
+{
+    uint64_t bits;
+    int failure = uv_random(NULL, NULL, &bits, sizeof bits, 0, NULL);
+    if (failure) {
+        errno = -failure;
+        return -1;
+    }
+    char name[32];
+    snprintf(name, sizeof name, ".graphrun-%016" PRIx64, bits);
+    if (!set_tail(temporary, 0, target) || !set_tail(temporary, folder_length(target), name))
+        return -1;
+    return open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+}
+
+static bool inherit_access(int descriptor, const struct stat *old)
+{
+    /* Only root may give a file away, but anyone may keep a group that they belong to. If even that
+     * fails, the old group's rights must not pass to ours. */
+    bool same_group = fchown(descriptor, old->st_uid, old->st_gid) == 0 ||
+                      fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+    mode_t kept = same_group ? S_IRWXU | S_IRWXG | S_IRWXO : S_IRWXU | S_IRWXO;
+    /* A file system without permissions, such as FAT, refuses to set them. */
+    return fchmod(descriptor, old->st_mode & kept) == 0 || errno == EPERM || errno == ENOTSUP;
+}
+
+/* `old` is NULL if there is no file yet. */
+static bool replace(const char *target, const struct stat *old, const gri_bytes *pieces,
+                    size_t count)
+{
+    if (old && faccessat(AT_FDCWD, target, W_OK, AT_EACCESS) != 0)
+        return false;
+    char temporary[PATH_MAX];
+    int descriptor = create_beside(target, old ? 0600 : 0666, temporary);
+    if (descriptor < 0)
+        return false;
+    bool written = (!old || inherit_access(descriptor, old)) &&
+                   write_pieces(descriptor, pieces, count) && fsync(descriptor) == 0;
+    if (close_after(written, descriptor) && rename(temporary, target) == 0)
+        return true;
+    int reason = errno;
+    unlink(temporary);
+    errno = reason;
+    return false;
+}
+
+/* `old` is NULL if nothing is there. */
+static bool write_to(const char *path, const struct stat *old, const gri_bytes *pieces,
+                     size_t count)
+{
+    char target[PATH_MAX];
+    if (!follow_links(path, target))
+        return false;
+    int descriptor = named_descriptor(target);
+    if (descriptor >= 0)
+        return write_pieces(descriptor, pieces, count);
+    if (!old || S_ISREG(old->st_mode))
+        return replace(target, old, pieces, count);
+    descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    return descriptor >= 0 && close_after(write_pieces(descriptor, pieces, count), descriptor);
+}
+
+gr_status gri_file_write(const char *path, const gri_bytes *pieces, size_t count, gr_error *error)
+{
+    GRI_TRY(check_path(path, error));
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists && S_ISDIR(old.st_mode))
+        return refuse_folder(path, error);
+    if ((!exists && errno != ENOENT) || !write_to(path, exists ? &old : NULL, pieces, count))
+        return GRI_SYSTEM_FAILURE(error, path, "write it");
+    return GR_OK;
+}

@@ -1,0 +1,50 @@
+/* Reading and writing whole files. Every message starts with the path. */
+#ifndef GRI_FORMATS_FILE_H
+#define GRI_FORMATS_FILE_H
+
+#include "base/arena.h"
+
+typedef struct gri_bytes {
+    const void *data;
+    size_t count;
+} gri_bytes;
+
+/* Tells one file from another, whatever paths led to them. */
+typedef struct gri_file_identity {
+    uint64_t device;
+    uint64_t inode;
+} gri_file_identity;
+
+typedef struct gri_file {
+    const char *path; /* borrowed */
+    char *data;       /* followed by a NUL, which `bytes` does not count */
+    size_t bytes;
+    gri_file_identity identity;
+    const gr_allocator *allocator; /* borrowed */
+} gri_file;
+
+/* Reads a file, pipe or device to its end. After a failure there is nothing to release. */
+gr_status gri_file_read(const char *path, const gr_allocator *allocator, gri_file *file,
+                        gr_error *error);
+
+/* Frees the data. It may be called again. */
+void gri_file_release(gri_file *file);
+
+/* Reads `bytes` at `offset` of a regular file into a new blob. */
+gr_status gri_file_read_part(const char *path, uint64_t offset, size_t bytes,
+                             const gr_allocator *allocator, gri_blob **blob, gr_error *error);
+
+/* Writes the pieces one after another. A regular file is replaced whole or not at all and keeps its
+ * permissions, and a symbolic link stays a link to it. A device, a pipe or an open descriptor such
+ * as /dev/stdout is simply written to; SIGPIPE is the host's to handle. */
+gr_status gri_file_write(const char *path, const gri_bytes *pieces, size_t count, gr_error *error);
+
+/* Where `name` is when the file at `path` mentions it. NULL when out of memory. */
+char *gri_path_beside(gri_arena *arena, const char *path, const char *name);
+
+/* Sets `error` to "path: cannot <action>: <the reason in errno>". */
+void gri_set_system_error(gr_error *error, const char *path, const char *action);
+#define GRI_SYSTEM_FAILURE(error, path, action)                                                    \
+    (gri_set_system_error((error), (path), (action)), GR_SYSTEM)
+
+#endif

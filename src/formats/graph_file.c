@@ -1,0 +1,62 @@
+#include "formats/graph_file.h"
+
+#include <graphrun/files.h>
+
+#include "formats/json_graph.h"
+#include "formats/onnx.h"
+#include "formats/signature.h"
+
+static gr_status decode(gri_file *file, const gri_inclusion *includer, gr_node *node,
+                        gr_error *error)
+{
+    for (const gri_inclusion *outer = includer; outer; outer = outer->includer)
+        if (outer->identity.device == file->identity.device &&
+            outer->identity.inode == file->identity.inode)
+            return GRI_FAIL(error, GR_INVALID, "it includes itself");
+    gri_signature signature = gri_signature_of(file);
+    if (signature.format == GRI_JSON_FORMAT)
+        return gri_json_read_graph(file, &(gri_inclusion){file->identity, includer}, node, error);
+    if (signature.format == GRI_UNKNOWN_FORMAT)
+        return gri_onnx_read_model(file, node, error);
+    return GRI_FAIL(error, GR_INVALID, "it is %s, not a graph.json or an ONNX model",
+                    signature.description);
+}
+
+gr_status gri_read_graph_file(const char *path, const gri_inclusion *includer, gr_node *node,
+                              gr_error *error)
+{
+    gri_file file;
+    GRI_TRY(gri_file_read(path, &node->graph->arena.allocator, &file, error));
+    gr_status status = decode(&file, includer, node, error);
+    gri_file_release(&file);
+    return GRI_IN_CONTEXT(status, error, "%s", path);
+}
+
+gr_status gr_graph_load(const char *path, const gr_graph_options *options, gr_graph **graph,
+                        gr_error *error)
+{
+    *graph = gr_graph_create_with(options);
+    gr_status status = *graph ? gri_graph_status(*graph, error) : GRI_NO_MEMORY(error);
+    if (status == GR_OK)
+        status = gri_read_graph_file(path, NULL, gr_root(*graph), error);
+    else if (path)
+        gri_error_prefix(error, "%s", path);
+    if (status != GR_OK) {
+        gr_graph_destroy(*graph);
+        *graph = NULL;
+    }
+    return status;
+}
+
+gr_node *gr_create_model(gr_node *parent, const char *name, const char *path)
+{
+    gr_node *node = gr_create_internal_node(parent, name);
+    if (!gri_node_usable(node))
+        return NULL;
+    gr_error error;
+    if (gri_read_graph_file(path, NULL, node, &error) == GR_OK)
+        return node;
+    /* If the graph made a note of its own meanwhile, this is the same one with the path. */
+    node->graph->mistake = error;
+    return NULL;
+}

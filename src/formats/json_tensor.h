@@ -1,0 +1,18 @@
+/* Tensors in a graph.json: the keys "type", "shape", "value" and "file" of an object. */
+#ifndef GRI_FORMATS_JSON_TENSOR_H
+#define GRI_FORMATS_JSON_TENSOR_H
+
+#include "base/tensor.h"
+#include "formats/json.h"
+
+typedef struct gri_json_tensor {
+    gr_tensor declared;               /* open where the object says nothing */
+    const char *symbols[GR_MAX_RANK]; /* borrowed from the object */
+    gri_constant contents;            /* fits `declared`; no blob without "value" or "file" */
+} gri_json_tensor;
+
+/* `path` is the file that holds the object. The arena holds the blob. */
+gr_status gri_json_read_tensor(const cJSON *object, const char *path, gri_arena *arena,
+                               gri_json_tensor *tensor, gr_error *error);
+
+#endif

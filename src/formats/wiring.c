@@ -1,0 +1,36 @@
+#include "formats/wiring.h"
+
+void gri_connect(gri_source source, gr_node *node, int port)
+{
+    if (node && source.node == node->parent)
+        gr_bind_input(node, source.port, port);
+    else
+        gr_create_edge((gr_node *)source.node, node, source.flags, source.port, port);
+}
+
+void gri_connect_output(gri_source source, gr_node *parent, const char *name)
+{
+    if (source.node == parent) {
+        gr_node *identity = gr_create_node(parent, name, "Identity");
+        gri_connect(source, identity, 0);
+        source = (gri_source){identity};
+    }
+    gr_bind_output((gr_node *)source.node, source.port, gr_add_output(parent, name));
+}
+
+void gri_suggest_name(const gri_names *names, const char *typed, gr_error *error)
+{
+    gri_suggestion suggestion = {.typed = typed};
+    for (size_t i = 0; i < names->capacity; i++)
+        if (names->entries[i].name)
+            gri_suggestion_offer(&suggestion, names->entries[i].name);
+    gri_suggestion_append(&suggestion, error);
+}
+
+gr_status gri_node_outcome(const gr_node *node, gr_status status, gr_error *error)
+{
+    GRI_TRY(gri_graph_status(node->graph, error));
+    if (status != GR_OK && node->parent)
+        gri_node_prefix_error(node, error);
+    return status;
+}
