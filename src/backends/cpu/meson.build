@@ -1,1 +1,30 @@
-sources += files()
+sources += files(
+  'backend.c',
+  'concat.c',
+  'convolution.c',
+  'elementwise.c',
+  'gemm.c',
+  'instruction_sets.c',
+  'kernels/portable.c',
+  'layout.c',
+  'panels.c',
+  'product.c',
+  'softmax.c',
+  'sweep.c',
+  'tiling.c',
+  'window.c',
+)
+
+# Only these files may use more than the baseline; instruction_sets.c asks the processor first.
+if host_machine.cpu_family() == 'x86_64'
+  foreach name, flags : {'avx2': ['-mavx2', '-mfma'], 'avx512': ['-mavx512f']}
+    kernel_libraries += static_library(
+      'kernels_' + name,
+      'kernels' / name + '.c',
+      c_args: flags,
+      include_directories: internal_includes,
+      gnu_symbol_visibility: 'hidden',
+      pic: true,
+    )
+  endforeach
+endif

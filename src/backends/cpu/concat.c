@@ -1,0 +1,71 @@
+/* Concat on any axis. It is channels last if any of its inputs is. */
+#include "backends/cpu/layout.h"
+#include "backends/cpu/ops.h"
+#include "backends/cpu/tiling.h"
+
+#include <string.h>
+
+/* Each row of the output is a row of each input in turn. The grid has one image. */
+typedef struct concat {
+    int axis;
+    size_t stride; /* along that axis */
+    size_t input_count;
+    gri_grid grid;
+} concat;
+
+static gr_status run_concat(const gri_tile *tile)
+{
+    const concat *step = tile->parameters;
+    gri_patch patch = gri_grid_patch(&step->grid, tile->index);
+    size_t start = 0;
+    for (size_t i = 0; i < step->input_count; i++) {
+        size_t length = (size_t)tile->inputs[i]->shape[step->axis] * step->stride;
+        size_t first = gri_max(start, patch.columns.first);
+        size_t end = gri_min(start + length, patch.columns.end);
+        for (size_t row = patch.rows.first; first < end && row < patch.rows.end; row++)
+            memcpy(gri_output_floats(tile) + row * step->grid.columns.extent + first,
+                   gri_input_floats(tile, i) + row * length + (first - start),
+                   (end - first) * sizeof(float));
+        start += length;
+    }
+    return GR_OK;
+}
+
+gr_status gri_lower_concat(gri_lowering *lowering, gri_leaf *leaf, int variant)
+{
+    (void)variant;
+    const gri_along_axis *along = leaf->parameters;
+    gri_value *output = leaf->outputs[0];
+    gri_value **inputs =
+        gri_arena_copy(lowering->arena, leaf->inputs, leaf->input_count, sizeof *inputs);
+    if (!inputs)
+        return GRI_NO_MEMORY(lowering->error);
+    for (size_t i = 0; i < leaf->input_count; i++) {
+        if (inputs[i]->layout == GRI_CHANNELS_LAST)
+            output->layout = GRI_CHANNELS_LAST;
+    }
+    for (size_t i = 0; i < leaf->input_count; i++)
+        GRI_TRY(gri_require_layout(lowering, &inputs[i], output->layout));
+
+    size_t count = gr_tensor_count(&output->tensor);
+    size_t stride = gri_stride_of(output, along->axis);
+    size_t length = (size_t)output->tensor.shape[along->axis] * stride;
+    concat parameters = {
+        .axis = along->axis,
+        .stride = stride,
+        .input_count = leaf->input_count,
+        .grid = {{1, 1}, {count / length, 1}, {length, GRI_LINE_FLOATS}},
+    };
+    gri_grid_cut(&parameters.grid, gri_tile_count(lowering->target, 0, 2 * (double)count));
+    gri_step step = {
+        .kernel = "concat",
+        .run = run_concat,
+        GRI_PARAMETERS(parameters),
+        .tiles = gri_grid_count(&parameters.grid),
+        .inputs = inputs,
+        .input_count = leaf->input_count,
+        .outputs = leaf->outputs,
+        .output_count = 1,
+    };
+    return gri_emit(lowering, &step);
+}

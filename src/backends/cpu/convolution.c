@@ -1,0 +1,257 @@
+/* Dense and grouped convolution, as a matrix product whose rows are the output pixels. A tile lists
+ * where the pieces of each pixel's window lie, in one of two ways:
+ *
+ *  - In place. A piece is the channels of one input pixel, or zeros for the padding.
+ *  - In a strip. With few channels such pieces are too short, so the tile copies its input into
+ *    scratch, padded and channels last. There a whole row of the window is one piece. The copy
+ *    reads either layout, so that a network's first layer needs no conversion. */
+#include "backends/cpu/epilogue.h"
+#include "backends/cpu/gemm.h"
+#include "backends/cpu/layout.h"
+
+#include <string.h>
+
+enum {
+    /* Up to here, changing piece after every pixel costs more than copying the strip. */
+    STRIP_MOST_CHANNELS = 8
+};
+
+typedef struct convolution {
+    gri_gemm gemm;
+    gri_window_axis height;
+    gri_window_axis width;
+    size_t channels;       /* of the input */
+    size_t channel_stride; /* in the input */
+    size_t pixel_stride;
+    size_t table_bytes; /* scratch holds the table, and then the zeros or the strip */
+} convolution;
+
+static const float *image_at(const convolution *step, const gri_tile *tile, size_t image)
+{
+    size_t floats = (size_t)(step->height.input * step->width.input) * step->channels;
+    return gri_input_floats(tile, GRI_STEP_INPUT) + image * floats;
+}
+
+static void multiply_patch(const convolution *step, const gri_tile *tile, const gri_patch *patch)
+{
+    size_t line = patch->images.first * (size_t)step->height.output + patch->rows.first;
+    gri_gemm_rows rows = {
+        .table = tile->scratch,
+        .first = line * (size_t)step->width.output + patch->columns.first,
+        .count = gri_patch_size(patch),
+    };
+    gri_gemm_multiply(&step->gemm, tile, &rows);
+}
+
+/* Lists the input pixel that one tap reads for each pixel of the patch. Returns the list's end. */
+static const float **list_tap(const convolution *step, const gri_tile *tile, const gri_patch *patch,
+                              size_t tap, const float *zeros, const float **table)
+{
+    const gri_window_axis *width = &step->width;
+    size_t count = gri_range_count(patch->columns);
+    int64_t left = gri_tap_position(width, patch->columns.first, tap % (size_t)width->kernel);
+    gri_range inside = gri_steps_inside(left, width->stride, count, width->input);
+    size_t tap_row = tap / (size_t)width->kernel;
+    size_t pitch = (size_t)width->stride * step->channels;
+    for (size_t image = patch->images.first; image < patch->images.end; image++) {
+        const float *input = image_at(step, tile, image);
+        for (size_t row = patch->rows.first; row < patch->rows.end; row++, table += count) {
+            int64_t y = gri_tap_position(&step->height, row, tap_row);
+            size_t i = 0;
+            if (y >= 0 && y < step->height.input && inside.first < inside.end) {
+                for (; i < inside.first; i++)
+                    table[i] = zeros;
+                int64_t pixel = y * width->input + (left + (int64_t)i * width->stride);
+                for (size_t at = (size_t)pixel * step->channels; i < inside.end; i++, at += pitch)
+                    table[i] = input + at;
+            }
+            for (; i < count; i++)
+                table[i] = zeros;
+        }
+    }
+    return table;
+}
+
+static gr_status run_in_place(const gri_tile *tile)
+{
+    const convolution *step = tile->parameters;
+    gri_patch patch = gri_gemm_patch(&step->gemm, tile);
+    float *zeros = (float *)((char *)tile->scratch + step->table_bytes);
+    memset(zeros, 0, step->channels * sizeof(float));
+    const float **table = tile->scratch;
+    for (size_t tap = 0; tap < step->gemm.segments; tap++)
+        table = list_tap(step, tile, &patch, tap, zeros, table);
+    multiply_patch(step, tile, &patch);
+    return GR_OK;
+}
+
+/* The input positions that some consecutive outputs read. */
+static size_t span_of(const gri_window_axis *axis, gri_range outputs)
+{
+    return (gri_range_count(outputs) - 1) * (size_t)axis->stride + (size_t)axis->kernel;
+}
+
+static void copy_pixels(const convolution *step, const float *source, size_t count, float *target)
+{
+    if (step->channel_stride == 1 || step->channels == 1) {
+        memcpy(target, source, count * step->channels * sizeof(float));
+        return;
+    }
+    step->gemm.panels.kernels->transpose(&(gri_transpose_call){
+        .input = source,
+        .input_pitch = step->channel_stride,
+        .output = target,
+        .output_pitch = step->channels,
+        .rows = count,
+        .columns = step->channels,
+    });
+}
+
+static void copy_strip(const convolution *step, const float *image, const gri_patch *patch,
+                       float *strip)
+{
+    size_t channels = step->channels;
+    size_t span = span_of(&step->width, patch->columns);
+    int64_t left = gri_tap_position(&step->width, patch->columns.first, 0);
+    gri_range inside = gri_steps_inside(left, 1, span, step->width.input);
+    size_t rows = span_of(&step->height, patch->rows);
+    for (size_t row = 0; row < rows; row++, strip += span * channels) {
+        int64_t y = gri_tap_position(&step->height, patch->rows.first, row);
+        size_t filled = 0;
+        if (y >= 0 && y < step->height.input && inside.first < inside.end) {
+            int64_t pixel = y * step->width.input + left + (int64_t)inside.first;
+            memset(strip, 0, inside.first * channels * sizeof(float));
+            copy_pixels(step, image + (size_t)pixel * step->pixel_stride, gri_range_count(inside),
+                        strip + inside.first * channels);
+            filled = inside.end;
+        }
+        memset(strip + filled * channels, 0, (span - filled) * channels * sizeof(float));
+    }
+}
+
+static void list_strip(const convolution *step, const gri_patch *patch, const float *strip,
+                       const float **table)
+{
+    size_t row_floats = span_of(&step->width, patch->columns) * step->channels;
+    size_t pitch = (size_t)step->width.stride * step->channels;
+    size_t count = gri_range_count(patch->columns);
+    for (size_t tap_row = 0; tap_row < step->gemm.segments; tap_row++) {
+        for (size_t row = 0; row < gri_range_count(patch->rows); row++, table += count) {
+            const float *first = strip + (row * (size_t)step->height.stride + tap_row) * row_floats;
+            for (size_t i = 0; i < count; i++)
+                table[i] = first + i * pitch;
+        }
+    }
+}
+
+static gr_status run_in_strips(const gri_tile *tile)
+{
+    const convolution *step = tile->parameters;
+    gri_patch patch = gri_gemm_patch(&step->gemm, tile);
+    float *strip = (float *)((char *)tile->scratch + step->table_bytes);
+    list_strip(step, &patch, strip, tile->scratch);
+    gri_range images = patch.images;
+    for (size_t image = images.first; image < images.end; image++) {
+        patch.images = (gri_range){image, image + 1};
+        copy_strip(step, image_at(step, tile, image), &patch, strip);
+        multiply_patch(step, tile, &patch);
+    }
+    return GR_OK;
+}
+
+/* Whether the windows read every position of their span. */
+static bool leaves_no_gaps(const gri_window_axis *axis)
+{
+    return axis->dilation == 1 && axis->stride <= axis->kernel;
+}
+
+static size_t strip_floats(const convolution *step, const gri_patch *patch)
+{
+    size_t pixels = gri_saturating_multiply(span_of(&step->height, patch->rows),
+                                            span_of(&step->width, patch->columns));
+    return gri_saturating_multiply(pixels, step->channels);
+}
+
+/* The input pixels that each output brings. */
+static size_t fresh_pixels(const gri_window_axis *axis)
+{
+    return (size_t)(axis->stride < axis->kernel ? axis->stride : axis->kernel);
+}
+
+static gr_status emit_convolution(gri_lowering *lowering, gri_leaf *leaf, convolution *parameters,
+                                  gri_value *const *inputs, bool in_strips)
+{
+    gri_gemm *gemm = &parameters->gemm;
+    gemm->grid = (gri_grid){
+        .images = {(size_t)leaf->outputs[0]->tensor.shape[0], 1},
+        .rows = {(size_t)parameters->height.output, 1},
+        .columns = {(size_t)parameters->width.output, 1},
+    };
+    size_t fresh = fresh_pixels(&parameters->height) * fresh_pixels(&parameters->width);
+    gri_gemm_plan(gemm, lowering->target, fresh * parameters->channels);
+    gri_patch largest = gri_grid_largest(&gemm->grid);
+    size_t lines = gri_divide_up(gri_patch_size(&largest) * sizeof(float *), GRI_ALIGNMENT);
+    parameters->table_bytes = gri_saturating_multiply(lines * GRI_ALIGNMENT, gemm->segments);
+    size_t floats = in_strips ? strip_floats(parameters, &largest) : parameters->channels;
+    const char *kernel = gemm->segments == 1 && !in_strips ? "conv.pointwise" : "conv.dense";
+    gri_step step = {
+        .kernel = gemm->panels.matrices > 1 ? "conv.grouped" : kernel,
+        .run = in_strips ? run_in_strips : run_in_place,
+        GRI_PARAMETERS(*parameters),
+        .tiles = gri_gemm_tiles(gemm),
+        .scratch_bytes = gri_saturating_add(parameters->table_bytes,
+                                            gri_saturating_multiply(floats, sizeof(float))),
+        .inputs = inputs,
+        .outputs = leaf->outputs,
+    };
+    return gri_emit_weighted(lowering, step);
+}
+
+gr_status gri_lower_convolution(gri_lowering *lowering, gri_leaf *leaf, int variant)
+{
+    (void)variant;
+    const gri_window *window = leaf->parameters;
+    const gri_cpu_kernels *kernels = lowering->target->kernels;
+    const int64_t *filter = leaf->inputs[1]->tensor.shape;
+    size_t groups = (size_t)window->groups;
+    if (groups > 1 && filter[1] == 1)
+        return gri_lower_depthwise(lowering, leaf);
+
+    gri_epilogue epilogue = gri_epilogue_of(leaf);
+    gri_value *inputs[GRI_STEP_OPERANDS] = {leaf->inputs[0], NULL, epilogue.bias,
+                                            epilogue.residual};
+    convolution parameters = {
+        .height = window->axes[GRI_HEIGHT],
+        .width = window->axes[GRI_WIDTH],
+        .channels = groups * (size_t)filter[1],
+    };
+    bool in_strips = groups == 1 && parameters.channels <= STRIP_MOST_CHANNELS &&
+                     leaves_no_gaps(&parameters.height) && leaves_no_gaps(&parameters.width);
+    if (!in_strips)
+        GRI_TRY(gri_require_layout(lowering, &inputs[GRI_STEP_INPUT], GRI_CHANNELS_LAST));
+    GRI_TRY(gri_require_layout(lowering, &inputs[GRI_STEP_RESIDUAL], GRI_CHANNELS_LAST));
+    gri_set_layout(leaf->outputs[0], GRI_CHANNELS_LAST);
+    const gri_value *input = inputs[GRI_STEP_INPUT];
+    parameters.channel_stride = gri_stride_of(input, 1);
+    parameters.pixel_stride = gri_stride_of(input, input->tensor.rank - 1);
+
+    size_t taps = (size_t)(parameters.height.kernel * parameters.width.kernel);
+    parameters.gemm = (gri_gemm){
+        .panels = gri_panels_make(kernels, groups, (size_t)filter[0] / groups,
+                                  taps * (size_t)filter[1], kernels->gemm_vectors),
+        .segments = in_strips ? (size_t)parameters.height.kernel : taps,
+        .grouped = true,
+        .activation = epilogue.activation,
+    };
+    gri_weights weights = {
+        .value = leaf->inputs[1],
+        .by_column = true,
+        .taps = taps,
+        .factor = 1,
+        .scale = epilogue.scale,
+        .scale_per_matrix = true,
+    };
+    GRI_TRY(
+        gri_emit_packing(lowering, &parameters.gemm.panels, weights, &inputs[GRI_STEP_WEIGHTS]));
+    return emit_convolution(lowering, leaf, &parameters, inputs, in_strips);
+}

@@ -1,0 +1,161 @@
+#include "backends/cpu/gemm.h"
+
+#include "backends/cpu/epilogue.h"
+
+#include <math.h>
+
+enum {
+    /* Fewer rows than this would leave a tile's last call too short to fill the multipliers. */
+    LEAST_ROWS = 24,
+    /* Weights that do not stay in the cache must meet this many rows to pay for their fetching. */
+    LEAST_ROWS_WHEN_STREAMING = 96,
+};
+
+/* The blocks decide the order of the additions, so they must not depend on the tiles. */
+static void choose_blocks(gri_gemm *gemm, const gri_target *target)
+{
+    const gri_panels *panels = &gemm->panels;
+    size_t row_bytes = gri_panel_at(panels, 0).vectors * panels->kernels->lanes * sizeof(float);
+    size_t depth = gri_max(target->l2_bytes / 8 / row_bytes, 1);
+    size_t length = panels->depth / gemm->segments;
+    size_t most_segments = gri_max(depth / length, 1);
+    gemm->block_segments =
+        gri_divide_up(gemm->segments, gri_divide_up(gemm->segments, most_segments));
+    gemm->block_length = gri_divide_up(length, gri_divide_up(length, depth));
+}
+
+void gri_gemm_plan(gri_gemm *gemm, const gri_target *target, size_t row_floats)
+{
+    choose_blocks(gemm, target);
+    const gri_panels *panels = &gemm->panels;
+    gri_grid *grid = &gemm->grid;
+    size_t groups = gemm->grouped ? panels->matrices : 1;
+    size_t panel_count = groups * panels->per_matrix;
+    size_t rows = grid->images.extent * grid->rows.extent * grid->columns.extent;
+    double weights = (double)groups * (double)gri_packed_floats(panels);
+    double inputs = (double)rows * (double)row_floats;
+    double outputs = (double)rows * (double)(groups * panels->columns);
+    double cache = (double)target->l2_bytes / sizeof(float);
+    size_t tiles = gri_tile_count(target, (double)rows * weights, weights + inputs + outputs);
+
+    /* Threads share out whichever is larger, so that each fetches only its part of that. */
+    gemm->panels_outermost = weights > inputs && weights > outputs / 2;
+    size_t least_rows = weights > cache / 2 ? LEAST_ROWS_WHEN_STREAMING : LEAST_ROWS;
+    size_t patches = gri_divide_up(tiles, panel_count);
+    if (!gemm->panels_outermost)
+        patches = gri_max(patches, gri_min(tiles, rows / least_rows));
+
+    /* A patch's inputs, and the table of their addresses, stay in the cache for the next panel. */
+    double table = (double)rows * (double)gemm->segments * sizeof(float *) / sizeof(float);
+    size_t to_fit = (size_t)fmin(ceil((inputs + table) / (cache / 2)), (double)rows / LEAST_ROWS);
+    gri_grid_cut(grid, gri_max(patches, to_fit));
+    gemm->panel_ranges = gri_split_make(panel_count, 1, gri_divide_up(tiles, gri_grid_count(grid)));
+}
+
+size_t gri_gemm_tiles(const gri_gemm *gemm)
+{
+    return gri_grid_count(&gemm->grid) * gemm->panel_ranges.parts;
+}
+
+gri_patch gri_gemm_patch(const gri_gemm *gemm, const gri_tile *tile)
+{
+    return gri_grid_patch(&gemm->grid, gemm->panels_outermost
+                                           ? tile->index % gri_grid_count(&gemm->grid)
+                                           : tile->index / gemm->panel_ranges.parts);
+}
+
+static gri_range panels_of(const gri_gemm *gemm, const gri_tile *tile)
+{
+    return gri_split_part(&gemm->panel_ranges, gemm->panels_outermost
+                                                   ? tile->index / gri_grid_count(&gemm->grid)
+                                                   : tile->index % gemm->panel_ranges.parts);
+}
+
+/* How the kernels cover some rows: `repeats` times, in heights that differ by one at most. */
+typedef struct row_cover {
+    size_t repeats;
+    size_t height; /* the lesser */
+    size_t taller; /* how many have a row more */
+} row_cover;
+
+static void multiply_block(gri_gemm_kernel *const *by_height, row_cover cover, gri_gemm_call *call)
+{
+    if (cover.taller > 0) {
+        call->repeats = cover.taller;
+        by_height[cover.height](call);
+        size_t done = cover.taller * (cover.height + 1);
+        call->table += done;
+        call->output += done * call->output_pitch;
+        if (call->finish.addend)
+            call->finish.addend += done * call->output_pitch;
+        call->upcoming += cover.taller * call->segments * call->length * call->upcoming_step;
+    }
+    call->repeats = cover.repeats - cover.taller;
+    by_height[cover.height - 1](call);
+}
+
+/* `whole` describes the panel's full depth. Each block adds its sums to those before it, and
+ * fetches the block that follows it, little by little. */
+static void multiply_panel(const gri_gemm *gemm, const gri_gemm_call *whole, size_t vectors,
+                           const float *weights_end)
+{
+    const gri_cpu_kernels *kernels = gemm->panels.kernels;
+    size_t rows = whole->table_pitch;
+    size_t repeats = gri_divide_up(rows, kernels->gemm_rows[vectors - 1]);
+    row_cover cover = {repeats, rows / repeats, rows % repeats};
+    size_t width = vectors * kernels->lanes;
+    size_t step = gri_min(gri_divide_up(width * sizeof(float), repeats), GRI_ALIGNMENT);
+    const float *weights = whole->weights;
+    for (size_t segment = 0; segment < whole->segments; segment += gemm->block_segments) {
+        for (size_t k = 0; k < whole->length; k += gemm->block_length) {
+            gri_gemm_call call = *whole;
+            call.table += segment * rows;
+            call.offset += k;
+            call.segments = gri_min(gemm->block_segments, whole->segments - segment);
+            call.length = gri_min(gemm->block_length, whole->length - k);
+            call.weights = weights;
+            if (weights != whole->weights) {
+                call.finish.bias = NULL;
+                call.finish.addend = call.output;
+            }
+            size_t depth = call.segments * call.length;
+            weights += depth * width;
+            call.finish.clamps &= weights == whole->weights + gemm->panels.depth * width;
+            size_t left = (size_t)(weights_end - weights) * sizeof(float);
+            call.upcoming = (const char *)(left > 0 ? weights : call.weights);
+            call.upcoming_step = gri_min(step, left / (depth * repeats));
+            multiply_block(kernels->gemm[vectors - 1], cover, &call);
+        }
+    }
+}
+
+void gri_gemm_multiply(const gri_gemm *gemm, const gri_tile *tile, const gri_gemm_rows *rows)
+{
+    const gri_panels *panels = &gemm->panels;
+    const float *weights = gri_input_floats(tile, GRI_STEP_WEIGHTS);
+    const float *weights_end = weights + panels->matrices * gri_packed_floats(panels);
+    size_t pitch = (gemm->grouped ? panels->matrices : 1) * panels->columns;
+    size_t length = panels->depth / gemm->segments;
+    gri_range range = panels_of(gemm, tile);
+    for (size_t i = range.first; i < range.end; i++) {
+        gri_panel panel = gri_panel_at(panels, rows->matrix * panels->per_matrix + i);
+        size_t group = gemm->grouped ? panel.matrix : 0;
+        size_t column = group * panels->columns + panel.columns.first;
+        size_t place = rows->first * pitch + column;
+        gri_gemm_call call = {
+            .table = rows->table,
+            .table_pitch = rows->count,
+            .offset = group * length,
+            .segments = gemm->segments,
+            .length = length,
+            .weights = weights + panel.offset,
+            .output = gri_output_floats(tile) + place,
+            .output_pitch = pitch,
+            .columns = gri_range_count(panel.columns),
+            .finish = gri_finish_at(tile, gemm->activation, column, place),
+        };
+        multiply_panel(gemm, &call, panel.vectors, weights_end);
+        gri_activate_late(panels->kernels, gemm->activation,
+                          (gri_map_call){NULL, call.output, rows->count, call.columns, pitch});
+    }
+}

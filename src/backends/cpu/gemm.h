@@ -1,0 +1,41 @@
+/* The driver of the matrix product's kernel: tiles, blocks for the caches, and prefetching. Its
+ * callers say where each row of the left operand lies. */
+#ifndef GRI_BACKENDS_CPU_GEMM_H
+#define GRI_BACKENDS_CPU_GEMM_H
+
+#include "backends/cpu/panels.h"
+
+/* A tile is a patch of rows (pixels, for a convolution) times a range of panels. */
+typedef struct gri_gemm {
+    gri_panels panels;
+    size_t segments; /* the pieces that a row is in */
+    bool grouped;    /* the matrices lie side by side, and every row meets each of them */
+    gri_activation activation;
+    gri_grid grid;
+
+    /* Set by gri_gemm_plan. */
+    gri_split panel_ranges;
+    bool panels_outermost; /* neighbouring tiles share their weights, and not their rows */
+    size_t block_segments; /* the weights that stay in the cache while the rows pass */
+    size_t block_length;
+} gri_gemm;
+
+/* Some consecutive rows of the output, and where their inputs are. */
+typedef struct gri_gemm_rows {
+    const float *const *table; /* [segments][count] */
+    size_t first;
+    size_t count;
+    size_t matrix; /* unless grouped */
+} gri_gemm_rows;
+
+/* Cuts the grid and the panels into tiles. `row_floats` is how much input each row brings that its
+ * neighbours do not. */
+void gri_gemm_plan(gri_gemm *gemm, const gri_target *target, size_t row_floats);
+
+size_t gri_gemm_tiles(const gri_gemm *gemm);
+gri_patch gri_gemm_patch(const gri_gemm *gemm, const gri_tile *tile);
+
+/* Multiplies the rows by the tile's panels. The step's operands are those of epilogue.h. */
+void gri_gemm_multiply(const gri_gemm *gemm, const gri_tile *tile, const gri_gemm_rows *rows);
+
+#endif

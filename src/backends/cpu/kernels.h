@@ -1,0 +1,166 @@
+/* The micro-kernels of one instruction set, and what each is told. The drivers in this folder are
+ * portable code over this table; the bodies are in kernels/.
+ *
+ * Sizes and pitches count floats. No kernel reads or writes outside the elements described, or
+ * needs aligned memory, and an element's bits do not depend on where in a call it falls. */
+#ifndef GRI_BACKENDS_CPU_KERNELS_H
+#define GRI_BACKENDS_CPU_KERNELS_H
+
+#include "backends/cpu/taps.h"
+#include "nodes/activation.h"
+
+/* The largest tile of any instruction set. */
+enum {
+    GRI_GEMM_MAX_ROWS = 8,
+    GRI_GEMM_MAX_VECTORS = 4,
+};
+
+/* What is done to a sum while it is in a register: clamp(bias + sum + addend). */
+typedef struct gri_finish {
+    const float *bias;   /* one for each column or channel, or NULL */
+    const float *addend; /* laid out like the output, which it may be; or NULL */
+    bool clamps;
+    float low;
+    float high;
+} gri_finish;
+
+/* Rows times one panel of weights. A row is in `segments` pieces of `length` floats: piece s of row
+ * r starts at table[s * table_pitch + r] + offset. The kernel has a fixed count of rows and of
+ * vectors, and does `repeats` such tiles, one below the other. */
+typedef struct gri_gemm_call {
+    const float *const *table;
+    size_t table_pitch;
+    size_t offset;
+    size_t segments;
+    size_t length;
+    size_t repeats;
+    const float *weights; /* [segments * length][the kernel's vectors] */
+    float *output;
+    size_t output_pitch;
+    size_t columns; /* they end within the last vector */
+    gri_finish finish;
+    const char *upcoming; /* memory to prefetch, `upcoming_step` bytes for each row of weights */
+    size_t upcoming_step;
+} gri_gemm_call;
+
+/* Fills a panel: [taps][channels][columns, and zeros up to a whole vector]. Each weight is
+ * multiplied by `factor` and by its column's scale. */
+typedef struct gri_pack_call {
+    const float *source;
+    bool by_column;      /* the source is [columns][channels][taps], and not [channels][columns] */
+    size_t source_pitch; /* of its first axis */
+    size_t columns;
+    size_t channels;
+    size_t taps;
+    float factor;
+    const float *scale; /* or NULL */
+    float *panel;
+} gri_pack_call;
+
+/* Part of one output row of a depthwise convolution or a pool, channels last. The driver has left
+ * out the rows of the window that lie in the padding. `input`, `output` and the addend point to
+ * column 0 of their rows. */
+typedef struct gri_window_call {
+    const float *input;
+    size_t rows;
+    size_t row_pitch;
+    size_t pixel_pitch; /* of the input and of the output */
+    size_t channels;
+    gri_window_axis axis;
+    gri_range columns;
+    float *output;
+
+    /* Depthwise: panels of one vector, `taps` vectors apart, from the first row that is left. */
+    const float *weights;
+    size_t taps;
+    gri_finish finish;
+
+    /* Average: the divisor is `counted_rows` times the columns that count. */
+    size_t counted_rows;
+    bool count_padding;
+} gri_window_call;
+
+/* A function of each element of a block. The output may be the input. */
+typedef struct gri_map_call {
+    const float *input;
+    float *output;
+    size_t rows;
+    size_t length;
+    size_t pitch;
+} gri_map_call;
+
+typedef enum gri_unary {
+    GRI_NEGATE,
+    GRI_ABSOLUTE,
+    GRI_RECIPROCAL,
+    GRI_SQUARE_ROOT,
+    GRI_EXPONENTIAL,
+} gri_unary;
+
+typedef enum gri_binary {
+    GRI_ADD,
+    GRI_SUBTRACT,
+    GRI_MULTIPLY,
+    GRI_DIVIDE,
+    GRI_MAXIMUM, /* these two give NaN if either operand is */
+    GRI_MINIMUM,
+    GRI_PARAMETRIC_RELU,
+    GRI_SCALE_AND_SHIFT, /* a * b + the float that is `shift_offset` after b */
+} gri_binary;
+
+typedef struct gri_binary_operand {
+    const float *data;
+    size_t pitch;
+    bool repeats; /* one element serves a whole row */
+} gri_binary_operand;
+
+/* The output may be an operand that is laid out like it. */
+typedef struct gri_binary_call {
+    gri_binary_operand a;
+    gri_binary_operand b;
+    size_t shift_offset;
+    float *output;
+    size_t rows;
+    size_t length;
+    size_t output_pitch;
+} gri_binary_call;
+
+/* output[r][c] = input[c][r]. It moves bits, so any type of four bytes will do. */
+typedef struct gri_transpose_call {
+    const float *input;
+    size_t input_pitch;
+    float *output;
+    size_t output_pitch;
+    size_t rows;
+    size_t columns;
+} gri_transpose_call;
+
+typedef void gri_gemm_kernel(const gri_gemm_call *call);
+typedef void gri_window_kernel(const gri_window_call *call);
+
+typedef struct gri_cpu_kernels {
+    size_t lanes;                /* floats in a vector */
+    size_t multiplies_per_cycle; /* roughly, to size tiles */
+
+    size_t gemm_vectors;                                            /* in the widest panel */
+    size_t gemm_rows[GRI_GEMM_MAX_VECTORS];                         /* the most, by vectors - 1 */
+    gri_gemm_kernel *gemm[GRI_GEMM_MAX_VECTORS][GRI_GEMM_MAX_ROWS]; /* [vectors - 1][rows - 1] */
+    void (*pack)(const gri_pack_call *call);
+
+    gri_window_kernel *depthwise;
+    gri_window_kernel *max_pool;
+    gri_window_kernel *average_pool;
+
+    void (*activate)(const gri_map_call *call, gri_activation activation);
+    void (*unary)(const gri_map_call *call, gri_unary function);
+    void (*binary)(const gri_binary_call *call, gri_binary function);
+    void (*softmax_rows)(const gri_map_call *call);
+    void (*softmax_columns)(const gri_map_call *call);
+    void (*transpose)(const gri_transpose_call *call);
+} gri_cpu_kernels;
+
+extern const gri_cpu_kernels gri_portable_kernels;
+extern const gri_cpu_kernels gri_avx2_kernels;
+extern const gri_cpu_kernels gri_avx512_kernels;
+
+#endif

@@ -1,0 +1,19 @@
+/* Every kernel body. An instruction set's file includes this last, and starts its table with
+ * KERNEL_BODIES. */
+#ifndef GRI_BACKENDS_CPU_KERNELS_BODIES_H
+#define GRI_BACKENDS_CPU_KERNELS_BODIES_H
+
+#include "backends/cpu/kernels/depthwise.h"
+#include "backends/cpu/kernels/elementwise.h"
+#include "backends/cpu/kernels/gemm.h"
+#include "backends/cpu/kernels/softmax.h"
+#include "backends/cpu/kernels/transpose.h"
+#include "backends/cpu/kernels/window.h"
+
+#define KERNEL_BODIES                                                                              \
+    .lanes = LANES, .gemm = {GEMM_TILES(LIST_GEMM)}, .pack = pack, .depthwise = depthwise,         \
+    .max_pool = max_pool, .average_pool = average_pool, .activate = activate, .unary = unary,      \
+    .binary = binary, .softmax_rows = softmax_rows, .softmax_columns = softmax_columns,            \
+    .transpose = transpose
+
+#endif

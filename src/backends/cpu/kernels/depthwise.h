@@ -1,0 +1,119 @@
+/* Depthwise convolution. The common widths and strides do a run of pixels at once: a row of weights
+ * stays in registers, and each input is loaded once for all the pixels that it reaches. Channels
+ * are the inner loop, so memory is read nearly in order. */
+#ifndef GRI_BACKENDS_CPU_KERNELS_DEPTHWISE_H
+#define GRI_BACKENDS_CPU_KERNELS_DEPTHWISE_H
+
+#include "backends/cpu/kernels/window.h"
+
+enum {
+    RUN_PIXELS = 8,
+    RUN_MAX_WIDTH = 5,
+};
+
+typedef struct run_shape {
+    size_t width;
+    size_t stride;
+    bool at_border; /* the run may be short, and some of its inputs may be padding */
+} run_shape;
+
+typedef struct run_place {
+    size_t column;
+    size_t pixels;
+    gri_range inside;   /* the inputs that are not padding, counted from the run's first */
+    const float *input; /* the first of those */
+} run_place;
+
+INLINE size_t run_inputs(run_shape shape)
+{
+    return (RUN_PIXELS - 1) * shape.stride + shape.width;
+}
+
+INLINE void run_row(const run_place *at, const float *input, size_t pitch, const float *weights,
+                    vector sums[RUN_PIXELS], run_shape shape, size_t lanes)
+{
+    vector weight[RUN_MAX_WIDTH];
+    UNROLLED
+    for (size_t tap = 0; tap < shape.width; tap++)
+        weight[tap] = load(weights + tap * LANES);
+    size_t offset = 0;
+    UNROLLED
+    for (size_t i = 0; i < run_inputs(shape); i++) {
+        if (shape.at_border && i >= at->inside.end)
+            break;
+        if (shape.at_border && i < at->inside.first)
+            continue;
+        vector value = load_some(input + offset, lanes);
+        offset += pitch;
+        UNROLLED
+        for (size_t tap = 0; tap < shape.width; tap++) {
+            size_t pixel = (i - tap) / shape.stride;
+            if (i >= tap && (i - tap) % shape.stride == 0 && pixel < RUN_PIXELS)
+                sums[pixel] = multiply_add(value, weight[tap], sums[pixel]);
+        }
+    }
+}
+
+INLINE void run_channels(const gri_window_call *call, const run_place *at, size_t channel,
+                         run_shape shape, size_t lanes)
+{
+    vector sums[RUN_PIXELS];
+    vector bias = window_bias(call, channel, lanes);
+    UNROLLED
+    for (size_t pixel = 0; pixel < RUN_PIXELS; pixel++)
+        sums[pixel] = bias;
+    for (size_t row = 0; row < call->rows; row++)
+        run_row(at, at->input + row * call->row_pitch + channel, call->pixel_pitch,
+                call->weights + channel * call->taps + row * shape.width * LANES, sums, shape,
+                lanes);
+    size_t place = at->column * call->pixel_pitch + channel;
+    UNROLLED
+    for (size_t pixel = 0; pixel < RUN_PIXELS; pixel++, place += call->pixel_pitch) {
+        if (!shape.at_border || pixel < at->pixels)
+            window_finish(call, place, sums[pixel], lanes);
+    }
+}
+
+INLINE void depthwise_runs(const gri_window_call *restrict call, size_t width, size_t stride)
+{
+    const run_shape interior = {width, stride, false};
+    const run_shape border = {width, stride, true};
+    for (size_t column = call->columns.first; column < call->columns.end; column += RUN_PIXELS) {
+        int64_t start = gri_tap_position(&call->axis, column, 0);
+        run_place at = {
+            .column = column,
+            .pixels = gri_min(call->columns.end - column, RUN_PIXELS),
+            .inside = gri_steps_inside(start, 1, run_inputs(border), call->axis.input),
+            .input = call->input,
+        };
+        if (start > 0 && start < call->axis.input)
+            at.input += (size_t)start * call->pixel_pitch;
+        size_t channel = 0;
+        if (at.pixels == RUN_PIXELS && gri_range_count(at.inside) == run_inputs(interior)) {
+            for (; channel + LANES <= call->channels; channel += LANES)
+                run_channels(call, &at, channel, interior, LANES);
+        }
+        for (; channel + LANES <= call->channels; channel += LANES)
+            run_channels(call, &at, channel, border, LANES);
+        if (channel < call->channels)
+            run_channels(call, &at, channel, border, call->channels - channel);
+    }
+}
+
+static void depthwise(const gri_window_call *restrict call)
+{
+    int64_t width = call->axis.dilation == 1 ? call->axis.kernel : 0;
+    int64_t stride = call->axis.stride;
+    if (width == 3 && stride == 1)
+        depthwise_runs(call, 3, 1);
+    else if (width == 3 && stride == 2)
+        depthwise_runs(call, 3, 2);
+    else if (width == 5 && stride == 1)
+        depthwise_runs(call, 5, 1);
+    else if (width == 5 && stride == 2)
+        depthwise_runs(call, 5, 2);
+    else
+        window(call, WINDOW_WEIGHTED);
+}
+
+#endif

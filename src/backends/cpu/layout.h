@@ -1,0 +1,30 @@
+/* The layouts of values, and the steps that reorder elements. */
+#ifndef GRI_BACKENDS_CPU_LAYOUT_H
+#define GRI_BACKENDS_CPU_LAYOUT_H
+
+#include "backends/cpu/sweep.h"
+#include "backends/lowering.h"
+
+/* Axis 1 is stored innermost, without padding: NHWC. Only float32 values have it. Where it would
+ * store the same bytes as row-major, a value is called row-major, and so needs no conversion. */
+enum {
+    GRI_CHANNELS_LAST = 1
+};
+
+bool gri_layouts_coincide(const gr_tensor *tensor);
+void gri_set_layout(gri_value *value, int layout);
+
+/* Replaces the value by one in that layout, which is made at most once. NULL stays NULL. */
+gr_status gri_require_layout(gri_lowering *lowering, gri_value **value, int layout);
+
+/* The axis that a layout stores at `place`, counting from the outermost. */
+int gri_axis_at(int layout, int rank, int place);
+
+/* The elements between neighbours along an axis. */
+size_t gri_stride_of(const gri_value *value, int axis);
+
+/* Fills `output` from `input`, which is operand A of the sweep. Some axis must have stride 1. */
+gr_status gri_emit_reorder(gri_lowering *lowering, const char *kernel, const gri_sweep *sweep,
+                           gri_value *input, gri_value *output);
+
+#endif

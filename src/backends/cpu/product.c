@@ -1,0 +1,177 @@
+/* Gemm and MatMul. The right operand is packed, and the rows of the left are read in place. */
+#include "backends/cpu/epilogue.h"
+#include "backends/cpu/gemm.h"
+#include "backends/cpu/layout.h"
+
+typedef struct product {
+    gri_gemm gemm;
+    gri_sweep batch; /* in matrices */
+} product;
+
+static gr_status run_product(const gri_tile *tile)
+{
+    const product *step = tile->parameters;
+    size_t depth = step->gemm.panels.depth;
+    size_t height = step->gemm.grid.rows.extent;
+    gri_patch patch = gri_gemm_patch(&step->gemm, tile);
+    const float **table = tile->scratch;
+    for (size_t image = patch.images.first; image < patch.images.end; image++) {
+        size_t matrices[GRI_SWEEP_OPERANDS];
+        gri_sweep_locate(&step->batch, 0, image, matrices);
+        gri_gemm_rows rows = {
+            .table = table,
+            .first = image * height + patch.rows.first,
+            .count = gri_range_count(patch.rows),
+            .matrix = matrices[GRI_SWEEP_B],
+        };
+        size_t first = matrices[GRI_SWEEP_A] * height + patch.rows.first;
+        for (size_t i = 0; i < rows.count; i++)
+            table[i] = gri_input_floats(tile, GRI_STEP_INPUT) + (first + i) * depth;
+        gri_gemm_multiply(&step->gemm, tile, &rows);
+    }
+    return GR_OK;
+}
+
+/* The extent that many axes from the end, with ones in front for broadcasting. */
+static size_t extent_from_end(const gr_tensor *tensor, int count)
+{
+    return count <= tensor->rank ? (size_t)tensor->shape[tensor->rank - count] : 1;
+}
+
+static gri_sweep batch_sweep(const gr_tensor *a, const gr_tensor *b)
+{
+    gri_sweep sweep = gri_sweep_make();
+    size_t a_stride = 1;
+    size_t b_stride = 1;
+    for (int count = 3; count <= a->rank || count <= b->rank; count++) {
+        size_t a_extent = extent_from_end(a, count);
+        size_t b_extent = extent_from_end(b, count);
+        gri_sweep_add(&sweep, gri_max(a_extent, b_extent), a_extent > 1 ? a_stride : 0,
+                      b_extent > 1 ? b_stride : 0);
+        a_stride *= a_extent;
+        b_stride *= b_extent;
+    }
+    return sweep;
+}
+
+bool gri_product_adds_plain_bias(const gri_leaf *leaf)
+{
+    const gri_product *shape = leaf->parameters;
+    const gri_value *c = leaf->input_count > 2 ? leaf->inputs[2] : NULL;
+    return !c || (shape->beta == 1 && extent_from_end(&c->tensor, 1) == shape->columns &&
+                  extent_from_end(&c->tensor, 2) == 1);
+}
+
+static gr_status run_addend(const gri_tile *tile)
+{
+    const float *beta = tile->parameters;
+    const float *c = gri_input_floats(tile, 0);
+    size_t c_rows = extent_from_end(tile->inputs[0], 2);
+    size_t c_columns = extent_from_end(tile->inputs[0], 1);
+    size_t columns = extent_from_end(tile->outputs[0], 1);
+    float *addend = gri_output_floats(tile);
+    for (size_t row = 0; row < c_rows; row++) {
+        for (size_t column = 0; column < columns; column++)
+            *addend++ = *beta * c[row * c_columns + (c_columns > 1 ? column : 0)];
+    }
+    return GR_OK;
+}
+
+/* Spreads beta times C over the columns, to be the bias or, with several rows, the residual. */
+static gr_status emit_addend(gri_lowering *lowering, const gri_leaf *leaf, gri_value **inputs)
+{
+    const gri_product *shape = leaf->parameters;
+    size_t rows = extent_from_end(&leaf->inputs[2]->tensor, 2);
+    inputs[GRI_STEP_BIAS] = NULL;
+    gri_value **addend = &inputs[rows > 1 ? GRI_STEP_RESIDUAL : GRI_STEP_BIAS];
+    gr_tensor like =
+        gr_tensor_wrap(NULL, GR_FLOAT32, GR_INTS((int64_t)rows, (int64_t)shape->columns));
+    GRI_TRY(gri_new_value(lowering, &like, addend));
+    gri_step step = {
+        .kernel = "gemm.addend",
+        .run = run_addend,
+        GRI_PARAMETERS(shape->beta),
+        .tiles = 1,
+        .inputs = &leaf->inputs[2],
+        .input_count = 1,
+        .outputs = addend,
+        .output_count = 1,
+    };
+    return gri_emit_preparation(lowering, &step);
+}
+
+static gr_status transpose_left(gri_lowering *lowering, const gri_product *shape, gri_value **left)
+{
+    gri_value *given = *left;
+    gr_tensor like =
+        gr_tensor_wrap(NULL, GR_FLOAT32, GR_INTS((int64_t)shape->rows, (int64_t)shape->depth));
+    GRI_TRY(gri_new_value(lowering, &like, left));
+    gri_sweep sweep = gri_sweep_make();
+    gri_sweep_add(&sweep, shape->depth, shape->rows, 0);
+    gri_sweep_add(&sweep, shape->rows, 1, 0);
+    return gri_emit_reorder(lowering, "transpose", &sweep, given, *left);
+}
+
+static product plan_product(const gri_target *target, const gri_leaf *leaf)
+{
+    const gri_product *shape = leaf->parameters;
+    const gr_tensor *right = &leaf->inputs[1]->tensor;
+    const gri_cpu_kernels *kernels = target->kernels;
+    size_t matrices = gr_tensor_count(right) / (shape->depth * shape->columns);
+    product plan = {
+        .gemm.panels =
+            gri_panels_make(kernels, matrices, shape->columns, shape->depth, kernels->gemm_vectors),
+        .gemm.segments = 1,
+        .gemm.activation = gri_epilogue_of(leaf).activation,
+        .batch = batch_sweep(&leaf->inputs[0]->tensor, right),
+    };
+    size_t rows = shape->rows;
+    if (matrices == 1) {
+        /* A batch that shares its weights is one tall matrix. */
+        rows *= gri_sweep_count(&plan.batch, 0);
+        plan.batch = gri_sweep_make();
+    }
+    plan.gemm.grid = (gri_grid){
+        .images = {gri_sweep_count(&plan.batch, 0), 1},
+        .rows = {rows, kernels->gemm_rows[gri_panel_at(&plan.gemm.panels, 0).vectors - 1]},
+        .columns = {1, 1},
+    };
+    gri_gemm_plan(&plan.gemm, target, shape->depth);
+    return plan;
+}
+
+gr_status gri_lower_product(gri_lowering *lowering, gri_leaf *leaf, int variant)
+{
+    (void)variant;
+    const gri_product *shape = leaf->parameters;
+    gri_epilogue epilogue = gri_epilogue_of(leaf);
+    gri_value *inputs[GRI_STEP_OPERANDS] = {leaf->inputs[0], NULL, epilogue.bias,
+                                            epilogue.residual};
+    for (size_t i = 0; i < GRI_STEP_OPERANDS; i++)
+        GRI_TRY(gri_require_layout(lowering, &inputs[i], GRI_ROW_MAJOR));
+    if (shape->transpose_a && shape->rows > 1 && shape->depth > 1)
+        GRI_TRY(transpose_left(lowering, shape, &inputs[GRI_STEP_INPUT]));
+    if (!gri_product_adds_plain_bias(leaf))
+        GRI_TRY(emit_addend(lowering, leaf, inputs));
+
+    product parameters = plan_product(lowering->target, leaf);
+    gri_weights weights = {
+        .value = leaf->inputs[1],
+        .by_column = shape->transpose_b,
+        .taps = 1,
+        .factor = shape->alpha,
+        .scale = epilogue.scale,
+    };
+    GRI_TRY(
+        gri_emit_packing(lowering, &parameters.gemm.panels, weights, &inputs[GRI_STEP_WEIGHTS]));
+    gri_step step = {
+        .kernel = "gemm",
+        .run = run_product,
+        GRI_PARAMETERS(parameters),
+        .tiles = gri_gemm_tiles(&parameters.gemm),
+        .scratch_bytes = gri_split_largest(&parameters.gemm.grid.rows) * sizeof(float *),
+        .inputs = inputs,
+        .outputs = leaf->outputs,
+    };
+    return gri_emit_weighted(lowering, step);
+}

@@ -1,0 +1,91 @@
+#include "backends/cpu/tiling.h"
+
+#include <math.h>
+
+enum {
+    /* About 130 us: urgent work waits little for a core, and starting a tile costs nothing. */
+    TILE_CYCLES = 400000,
+    /* Less than this is done sooner than it is handed to another core. */
+    LEAST_TILE_CYCLES = 15000,
+    /* Enough that a thread which falls behind leaves the others something to take. */
+    TILES_PER_THREAD = 4,
+    /* From the caches beyond the core's own. */
+    FLOATS_PER_CYCLE = 2,
+    /* Its square fits any size_t. */
+    MOST_PARTS = 65535,
+};
+
+size_t gri_tile_count(const gri_target *target, double multiplies, double floats)
+{
+    double cycles =
+        multiplies / (double)target->kernels->multiplies_per_cycle + floats / FLOATS_PER_CYCLE;
+    double count = ceil(cycles / TILE_CYCLES);
+    if (target->threads > 1) {
+        double threads = (double)target->threads;
+        count = fmax(count, fmin(threads * TILES_PER_THREAD, floor(cycles / LEAST_TILE_CYCLES)));
+        if (count > threads)
+            count = ceil(count / threads) * threads;
+    }
+    return (size_t)fmin(fmax(count, 1), MOST_PARTS);
+}
+
+gri_split gri_split_make(size_t extent, size_t unit, size_t wanted)
+{
+    size_t most = gri_min(gri_divide_up(extent, unit), MOST_PARTS);
+    return (gri_split){extent, unit, gri_max(gri_min(wanted, most), 1)};
+}
+
+/* The longer parts are spread among the others, so that any run of parts is a fair share. */
+static size_t part_start(const gri_split *split, size_t index)
+{
+    size_t units = gri_divide_up(split->extent, split->unit);
+    size_t before = units / split->parts * index + units % split->parts * index / split->parts;
+    return gri_min(before * split->unit, split->extent);
+}
+
+gri_range gri_split_part(const gri_split *split, size_t index)
+{
+    if (split->parts == 1)
+        return (gri_range){0, split->extent};
+    return (gri_range){part_start(split, index), part_start(split, index + 1)};
+}
+
+size_t gri_split_largest(const gri_split *split)
+{
+    size_t units = gri_divide_up(gri_divide_up(split->extent, split->unit), split->parts);
+    return gri_min(units * split->unit, split->extent);
+}
+
+void gri_grid_cut(gri_grid *grid, size_t wanted)
+{
+    wanted = gri_min(gri_max(wanted, 1), MOST_PARTS);
+    grid->images = gri_split_make(grid->images.extent, grid->images.unit, wanted);
+    wanted = gri_divide_up(wanted, grid->images.parts);
+    grid->rows = gri_split_make(grid->rows.extent, grid->rows.unit, wanted);
+    grid->columns =
+        gri_split_make(grid->columns.extent, grid->columns.unit, wanted / grid->rows.parts);
+}
+
+size_t gri_grid_count(const gri_grid *grid)
+{
+    return grid->images.parts * grid->rows.parts * grid->columns.parts;
+}
+
+gri_patch gri_grid_patch(const gri_grid *grid, size_t index)
+{
+    size_t band = index / grid->columns.parts;
+    return (gri_patch){
+        .images = gri_split_part(&grid->images, band / grid->rows.parts),
+        .rows = gri_split_part(&grid->rows, band % grid->rows.parts),
+        .columns = gri_split_part(&grid->columns, index % grid->columns.parts),
+    };
+}
+
+gri_patch gri_grid_largest(const gri_grid *grid)
+{
+    return (gri_patch){
+        .images.end = gri_split_largest(&grid->images),
+        .rows.end = gri_split_largest(&grid->rows),
+        .columns.end = gri_split_largest(&grid->columns),
+    };
+}

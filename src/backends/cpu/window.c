@@ -1,0 +1,194 @@
+/* The ops that slide a window over each channel by itself: depthwise convolution and the pools.
+ * They work channels last, a row of the output at a time. */
+#include "backends/cpu/epilogue.h"
+#include "backends/cpu/layout.h"
+#include "backends/cpu/panels.h"
+
+enum {
+    /* Whole vectors on every instruction set, and enough to keep a kernel busy. */
+    CHANNEL_UNIT = 64,
+    COLUMN_UNIT = 8,
+    /* A tap loads its input for one multiplication, so it costs as much as this many in a GEMM. */
+    TAP_COST = 3,
+};
+
+typedef struct sliding {
+    const gri_cpu_kernels *kernels;
+    gri_window_kernel *kernel;
+    gri_window_axis height;
+    gri_window_axis width;
+    bool count_padding;
+    gri_activation activation;
+    gri_grid grid;
+    gri_split channels; /* cut only when there are too few pixels */
+} sliding;
+
+static void slide_row(const sliding *step, const gri_tile *tile, size_t image, size_t row,
+                      size_t channel, gri_window_call *call)
+{
+    const gri_window_axis *height = &step->height;
+    size_t pitch = call->pixel_pitch;
+    gri_range taps = gri_taps_inside(height, row);
+    size_t y = taps.first < taps.end ? (size_t)gri_tap_position(height, row, taps.first) : 0;
+    size_t line = image * (size_t)height->input + y;
+    size_t place = (image * (size_t)height->output + row) * (size_t)step->width.output * pitch;
+    const float *weights = gri_input_floats(tile, GRI_STEP_WEIGHTS);
+    call->input =
+        gri_input_floats(tile, GRI_STEP_INPUT) + line * (size_t)step->width.input * pitch + channel;
+    call->rows = gri_range_count(taps);
+    call->output = gri_output_floats(tile) + place + channel;
+    call->finish = gri_finish_at(tile, step->activation, channel, place + channel);
+    call->counted_rows = gri_taps_counted(height, row, step->count_padding);
+    if (weights)
+        call->weights = weights + channel * call->taps +
+                        taps.first * (size_t)step->width.kernel * step->kernels->lanes;
+    step->kernel(call);
+    gri_activate_late(step->kernels, step->activation,
+                      (gri_map_call){NULL, call->output + call->columns.first * pitch,
+                                     gri_range_count(call->columns), call->channels, pitch});
+}
+
+static gr_status run_sliding(const gri_tile *tile)
+{
+    const sliding *step = tile->parameters;
+    gri_patch patch = gri_grid_patch(&step->grid, tile->index / step->channels.parts);
+    gri_range channels = gri_split_part(&step->channels, tile->index % step->channels.parts);
+    size_t pitch = step->channels.extent;
+    gri_window_call call = {
+        .row_pitch = (size_t)step->height.dilation * (size_t)step->width.input * pitch,
+        .pixel_pitch = pitch,
+        .channels = gri_range_count(channels),
+        .axis = step->width,
+        .columns = patch.columns,
+        .taps = (size_t)step->height.kernel * (size_t)step->width.kernel,
+        .count_padding = step->count_padding,
+    };
+    for (size_t image = patch.images.first; image < patch.images.end; image++) {
+        for (size_t row = patch.rows.first; row < patch.rows.end; row++)
+            slide_row(step, tile, image, row, channels.first, &call);
+    }
+    return GR_OK;
+}
+
+/* Cuts the tiles, and describes the step but for its name. */
+static gri_step plan_sliding(const gri_target *target, gri_leaf *leaf, sliding *parameters,
+                             gri_value *const *inputs)
+{
+    const gr_tensor *input = &inputs[GRI_STEP_INPUT]->tensor;
+    double outputs = (double)gr_tensor_count(&leaf->outputs[0]->tensor);
+    double taps = (double)parameters->height.kernel * (double)parameters->width.kernel;
+    size_t tiles =
+        gri_tile_count(target, outputs * taps * TAP_COST, (double)gr_tensor_count(input) + outputs);
+    parameters->kernels = target->kernels;
+    parameters->grid = (gri_grid){
+        .images = {(size_t)input->shape[0], 1},
+        .rows = {(size_t)parameters->height.output, 1},
+        .columns = {(size_t)parameters->width.output, COLUMN_UNIT},
+    };
+    gri_grid_cut(&parameters->grid, tiles);
+    size_t patches = gri_grid_count(&parameters->grid);
+    parameters->channels = gri_split_make((size_t)input->shape[1], CHANNEL_UNIT, tiles / patches);
+    gri_set_layout(leaf->outputs[0], GRI_CHANNELS_LAST);
+    return (gri_step){
+        .run = run_sliding,
+        GRI_PARAMETERS(*parameters),
+        .tiles = patches * parameters->channels.parts,
+        .inputs = inputs,
+        .input_count = GRI_STEP_OPERANDS,
+        .outputs = leaf->outputs,
+        .output_count = 1,
+    };
+}
+
+/* Gives each output channel an input channel of its own. */
+static gr_status repeat_channels(gri_lowering *lowering, gri_value **input, size_t multiplier)
+{
+    gri_value *given = *input;
+    gr_tensor like = given->tensor;
+    like.shape[1] *= (int64_t)multiplier;
+    GRI_TRY(gri_new_value(lowering, &like, input));
+    gri_set_layout(*input, GRI_CHANNELS_LAST);
+    gri_sweep sweep = gri_sweep_make();
+    gri_sweep_add(&sweep, multiplier, 0, 0);
+    gri_sweep_add(&sweep, gr_tensor_count(&given->tensor), 1, 0);
+    return gri_emit_reorder(lowering, "conv.repeat_channels", &sweep, given, *input);
+}
+
+gr_status gri_lower_depthwise(gri_lowering *lowering, gri_leaf *leaf)
+{
+    const gri_window *window = leaf->parameters;
+    const gri_cpu_kernels *kernels = lowering->target->kernels;
+    gri_epilogue epilogue = gri_epilogue_of(leaf);
+    gri_value *inputs[GRI_STEP_OPERANDS] = {leaf->inputs[0], NULL, epilogue.bias,
+                                            epilogue.residual};
+    GRI_TRY(gri_require_layout(lowering, &inputs[GRI_STEP_INPUT], GRI_CHANNELS_LAST));
+    GRI_TRY(gri_require_layout(lowering, &inputs[GRI_STEP_RESIDUAL], GRI_CHANNELS_LAST));
+    size_t channels = (size_t)leaf->outputs[0]->tensor.shape[1];
+    size_t multiplier = channels / (size_t)window->groups;
+    if (multiplier > 1)
+        GRI_TRY(repeat_channels(lowering, &inputs[GRI_STEP_INPUT], multiplier));
+
+    sliding parameters = {
+        .kernel = kernels->depthwise,
+        .height = window->axes[GRI_HEIGHT],
+        .width = window->axes[GRI_WIDTH],
+        .activation = epilogue.activation,
+    };
+    gri_weights weights = {
+        .value = leaf->inputs[1],
+        .by_column = true,
+        .taps = (size_t)(parameters.height.kernel * parameters.width.kernel),
+        .factor = 1,
+        .scale = epilogue.scale,
+    };
+    gri_panels panels = gri_panels_make(kernels, 1, channels, weights.taps, 1);
+    GRI_TRY(gri_emit_packing(lowering, &panels, weights, &inputs[GRI_STEP_WEIGHTS]));
+    gri_step step = plan_sliding(lowering->target, leaf, &parameters, inputs);
+    step.kernel = "conv.depthwise";
+    return gri_emit_weighted(lowering, step);
+}
+
+static gr_status emit_pool(gri_lowering *lowering, gri_leaf *leaf, const gri_window *window,
+                           gri_pooling pooling)
+{
+    const gri_cpu_kernels *kernels = lowering->target->kernels;
+    bool averages = pooling == GRI_POOL_AVERAGE;
+    gri_value *inputs[GRI_STEP_OPERANDS] = {leaf->inputs[0]};
+    GRI_TRY(gri_require_layout(lowering, &inputs[GRI_STEP_INPUT], GRI_CHANNELS_LAST));
+    sliding parameters = {
+        .kernel = averages ? kernels->average_pool : kernels->max_pool,
+        .height = window->axes[GRI_HEIGHT],
+        .width = window->axes[GRI_WIDTH],
+        .count_padding = window->count_padding,
+    };
+    gri_step step = plan_sliding(lowering->target, leaf, &parameters, inputs);
+    step.kernel = averages ? "pool.average" : "pool.max";
+    step.flushes_denormals = averages;
+    return gri_emit(lowering, &step);
+}
+
+gr_status gri_lower_pool(gri_lowering *lowering, gri_leaf *leaf, int variant)
+{
+    return emit_pool(lowering, leaf, leaf->parameters, (gri_pooling)variant);
+}
+
+static gri_window_axis whole_axis(size_t extent)
+{
+    return (gri_window_axis){
+        .input = (int64_t)extent,
+        .output = 1,
+        .kernel = (int64_t)extent,
+        .stride = 1,
+        .dilation = 1,
+    };
+}
+
+gr_status gri_lower_spatial_reduction(gri_lowering *lowering, gri_leaf *leaf, int variant)
+{
+    const gr_tensor *input = &leaf->inputs[0]->tensor;
+    gri_window window = {
+        .axes[GRI_HEIGHT] = whole_axis(gri_extent_product(input, 2, input->rank - 1)),
+        .axes[GRI_WIDTH] = whole_axis((size_t)input->shape[input->rank - 1]),
+    };
+    return emit_pool(lowering, leaf, &window, (gri_pooling)variant);
+}
