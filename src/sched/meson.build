@@ -1,1 +1,9 @@
-sources += files()
+sources += files(
+  'execute.c',
+  'job.c',
+  'program.c',
+  'quota.c',
+  'scheduler.c',
+  'slots.c',
+  'topology.c',
+)

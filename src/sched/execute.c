@@ -1,0 +1,284 @@
+/* What a thread does inside a job: run tasks, release their successors, steal, and linger. */
+#include "sched/state.h"
+#include "sched/tuning.h"
+
+typedef struct visit {
+    gri_thread *thread;
+    gri_job *job;
+    const gri_task *tasks;
+    const uint32_t *successors;
+    _Atomic uint32_t *waiting;
+    gri_deque *own;
+    gri_turn turn;
+    bool leaving;
+
+    /* Finished tasks that have not been reported. That delays nothing while this thread runs a task
+     * that the same successor, or the job's end, has to wait for anyway. */
+    uint32_t owed_task;
+    uint32_t owed_count;
+    uint32_t owed_sinks;
+} visit;
+
+bool gri_job_has_work(const gri_job *job)
+{
+    for (uint32_t i = 0; i <= job->scheduler->slot_count; i++)
+        if (gri_deque_has_items(&job->deques[i]))
+            return true;
+    return false;
+}
+
+/* Work is published before this reads, and a thread announces its sleep before it looks for work
+ * once more. So one of the two sees the other, and no wake-up is lost. */
+static inline bool help_is_asleep(const gri_job *job, uint32_t helpers)
+{
+    return helpers > atomic_load(&job->scheduler->wake_threshold) ||
+           atomic_load(&job->nested_sleepers) > 0;
+}
+
+static inline void offer(visit *at, uint32_t item_count, uint32_t helpers)
+{
+    gri_deque_publish(at->own, item_count);
+    if (help_is_asleep(at->job, helpers))
+        gri_call_for_help(at->job, helpers);
+}
+
+static void push(visit *at, uint32_t item, uint32_t helpers)
+{
+    gri_deque_stage(at->own, 0, item);
+    offer(at, 1, helpers);
+}
+
+static inline bool must_leave(visit *at)
+{
+    const gri_thread *thread = at->thread;
+    if (atomic_load_explicit(&at->job->outranked, memory_order_relaxed) && !at->leaving)
+        at->leaving = gri_should_make_way(thread, at->job, false);
+    if (thread->until != GRI_NEVER && uv_hrtime() >= thread->until)
+        at->leaving = true;
+    return at->leaving;
+}
+
+/* Reports `count` finished predecessors. The last to arrive needs no atomic write, and rewinds the
+ * counter for the next launch. */
+static inline bool arrive(visit *at, uint32_t task, uint32_t count)
+{
+    uint32_t predecessors = at->tasks[task].predecessors;
+    if (predecessors <= count)
+        return true;
+    _Atomic uint32_t *waiting = &at->waiting[task];
+    if (atomic_load_explicit(waiting, memory_order_acquire) != count &&
+        atomic_fetch_sub_explicit(waiting, count, memory_order_acq_rel) != count)
+        return false;
+    atomic_store_explicit(waiting, predecessors, memory_order_relaxed);
+    return true;
+}
+
+static uint32_t settle_join(visit *at)
+{
+    uint32_t count = at->owed_count;
+    at->owed_count = 0;
+    return count > 0 && arrive(at, at->owed_task, count) ? gri_item(at->owed_task, GRI_ITEM_READY)
+                                                         : GRI_NO_ITEM;
+}
+
+/* Returns the first successor that became ready, for this thread to run next, and queues the rest.
+ */
+static inline uint32_t release_successors(visit *at, const gri_task *task)
+{
+    const uint32_t *successors = at->successors + task->first_successor;
+    if (task->successor_count == 0) {
+        at->owed_sinks++;
+        return GRI_NO_ITEM;
+    }
+    if (task->successor_count == 1 && at->tasks[successors[0]].predecessors >= GRI_WIDE_JOIN) {
+        at->owed_task = successors[0];
+        at->owed_count++;
+        return GRI_NO_ITEM;
+    }
+    uint32_t next = GRI_NO_ITEM;
+    uint32_t queued = 0;
+    for (uint32_t i = task->successor_count; i-- > 0;) {
+        if (!arrive(at, successors[i], 1))
+            continue;
+        if (next != GRI_NO_ITEM)
+            gri_deque_stage(at->own, queued++, next);
+        next = gri_item(successors[i], GRI_ITEM_READY);
+    }
+    if (queued > 0)
+        offer(at, queued, queued);
+    return next;
+}
+
+static inline bool is_stopped(const gri_job *job)
+{
+    return atomic_load_explicit(&job->stopped, memory_order_relaxed);
+}
+
+/* Works on a task's tiles as the holder of its ticket, which goes back on offer while any are left
+ * to take. The ticket counts as a tile, so none is still queued when the task finishes. Returns
+ * whether this thread finished it. */
+static bool share_tiles(visit *at, const gri_task *task, gri_deal *deal)
+{
+    uint32_t shares = at->job->share_count;
+    bool taken = gri_deal_take(deal, shares, at->turn.slot, &at->turn.tile);
+    uint32_t untaken = taken ? gri_deal_untaken(deal, shares) : 0;
+    uint64_t finished = untaken == 0;
+    if (untaken > 0)
+        push(at, gri_item(at->turn.task, GRI_ITEM_TICKET), untaken);
+    while (taken) {
+        if (!is_stopped(at->job))
+            task->behaviour->run_tile(task->argument, &at->turn);
+        finished++;
+        taken = !must_leave(at) && gri_deal_take(deal, shares, at->turn.slot, &at->turn.tile);
+    }
+    at->turn.tile = 0;
+    return atomic_fetch_sub(&deal->unfinished, finished) == finished;
+}
+
+static gri_deal *deal_of(const gri_job *job, const gri_task *task)
+{
+    return (gri_deal *)(job->deals + task->deal * job->deal_bytes);
+}
+
+/* Returns whether the task's tiles have all finished. */
+static inline bool start_task(visit *at, const gri_task *task)
+{
+    if (is_stopped(at->job))
+        return true;
+    const gri_behaviour *behaviour = task->behaviour;
+    uint32_t tiles =
+        behaviour->count_tiles ? behaviour->count_tiles(task->argument, &at->turn) : task->tiles;
+    if (tiles == 1)
+        behaviour->run_tile(task->argument, &at->turn);
+    if (tiles <= 1)
+        return true;
+    gri_deal_start(deal_of(at->job, task), at->job->share_count, tiles);
+    return share_tiles(at, task, deal_of(at->job, task));
+}
+
+/* Returns the item that follows from this one, if any. */
+static inline uint32_t run_item(visit *at, uint32_t item)
+{
+    at->turn.task = item / GRI_ITEM_KINDS;
+    const gri_task *task = &at->tasks[at->turn.task];
+    gri_item_kind kind = item % GRI_ITEM_KINDS;
+    if (at->owed_count > 0 &&
+        (task->successor_count != 1 || at->successors[task->first_successor] != at->owed_task)) {
+        uint32_t joined = settle_join(at);
+        if (joined != GRI_NO_ITEM)
+            push(at, joined, 1);
+    }
+    if (kind == GRI_ITEM_READY && !start_task(at, task))
+        return GRI_NO_ITEM;
+    if (kind == GRI_ITEM_TICKET && !share_tiles(at, task, deal_of(at->job, task)))
+        return GRI_NO_ITEM;
+    if (task->behaviour->conclude && kind != GRI_ITEM_RESUMED) {
+        gri_verdict verdict = task->behaviour->conclude(task->argument, &at->turn);
+        if (verdict != GRI_FINISHED)
+            return verdict == GRI_AGAIN ? gri_item(at->turn.task, GRI_ITEM_READY) : GRI_NO_ITEM;
+    }
+    return release_successors(at, task);
+}
+
+/* Runs `item`, all that follows from it, and the thread's own deque. Returns whether that completed
+ * the job. */
+static bool run_until_dry(visit *at, uint32_t item)
+{
+    do {
+        item = run_item(at, item);
+        if (item == GRI_NO_ITEM)
+            item = gri_deque_pop(at->own);
+        if (item == GRI_NO_ITEM)
+            item = settle_join(at);
+    } while (item != GRI_NO_ITEM && !must_leave(at));
+
+    if (item != GRI_NO_ITEM)
+        push(at, item, 1);
+    if ((item = settle_join(at)) != GRI_NO_ITEM)
+        push(at, item, 1);
+    uint32_t sinks = at->owed_sinks;
+    at->owed_sinks = 0;
+    return sinks > 0 && atomic_fetch_sub(&at->job->sinks_left, sinks) == sinks;
+}
+
+static uint32_t find_item(visit *at)
+{
+    uint32_t item = gri_deque_pop(at->own);
+    uint32_t deque_count = at->job->scheduler->slot_count + 1;
+    /* Downwards, so that a caller, which tends to have slot 0, looks in the inbox first. */
+    for (uint32_t i = 1, victim = at->turn.slot; item == GRI_NO_ITEM && i < deque_count; i++) {
+        victim = (victim > 0 ? victim : deque_count) - 1;
+        item = gri_deque_steal(&at->job->deques[victim]);
+    }
+    /* Whoever queued the rest may have counted on this thread to take it. */
+    if (item != GRI_NO_ITEM && help_is_asleep(at->job, 1) && gri_job_has_work(at->job))
+        gri_call_for_help(at->job, 1);
+    return item;
+}
+
+void gri_adapt_restraint(gri_thread *thread, uint64_t worked)
+{
+    if (worked >= GRI_WORTHWHILE_TIME)
+        thread->restraint = 0;
+    else if (thread->restraint < GRI_LONGEST_RESTRAINT)
+        thread->restraint = thread->restraint > 0 ? thread->restraint * 2 : GRI_SHORTEST_RESTRAINT;
+}
+
+static bool is_over(const visit *at)
+{
+    unsigned epoch = atomic_load_explicit(&at->job->epoch, memory_order_relaxed);
+    return at->thread->awaited ? epoch != at->thread->epoch : epoch % 2 == 0;
+}
+
+/* Waits in the job for an item. `*now` is the time, before and after. Without an item, the thread
+ * is either leaving or has run dry. */
+static uint32_t linger(visit *at, uint64_t *now)
+{
+    const gri_thread *thread = at->thread;
+    uint64_t start = *now;
+    for (uint64_t glance = start; *now - start < GRI_LINGER_TIME; *now = uv_hrtime()) {
+        bool restrained = *now - start < thread->restraint;
+        /* A restrained worker keeps off the job's cache lines altogether. */
+        at->leaving = ((thread->awaited || !restrained) && is_over(at)) || *now >= thread->until;
+        if (!at->leaving && !restrained && *now >= glance) {
+            at->leaving = atomic_load(&thread->scheduler->job_count) > 1 &&
+                          gri_should_make_way(thread, at->job, true);
+            glance = *now + GRI_GLANCE_TIME;
+        }
+        if (at->leaving)
+            break;
+        uint32_t item = restrained ? GRI_NO_ITEM : find_item(at);
+        if (item != GRI_NO_ITEM)
+            return item;
+        gri_pause();
+    }
+    return GRI_NO_ITEM;
+}
+
+gri_departure gri_execute(gri_thread *thread, gri_job *job)
+{
+    visit at = {
+        .thread = thread,
+        .job = job,
+        .tasks = job->program->tasks,
+        .successors = job->program->successors,
+        .waiting = job->waiting,
+        .own = &job->deques[thread->slot],
+        .turn = {.context = job->context, .slot = thread->slot},
+    };
+    /* A caller that finds the whole job still to do never reads the clock. */
+    uint64_t found_at = thread->awaited ? 0 : uv_hrtime();
+    uint32_t item = find_item(&at);
+    do {
+        bool completed = item != GRI_NO_ITEM && run_until_dry(&at, item);
+        if (completed && thread->awaited)
+            return GRI_COMPLETED_JOB;
+        uint64_t now = uv_hrtime();
+        gri_adapt_restraint(thread, now - found_at);
+        if (completed)
+            return GRI_COMPLETED_JOB;
+        item = at.leaving ? GRI_NO_ITEM : linger(&at, &now);
+        found_at = now;
+    } while (item != GRI_NO_ITEM);
+    return at.leaving ? GRI_CALLED_AWAY : GRI_RAN_DRY;
+}

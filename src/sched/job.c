@@ -1,0 +1,74 @@
+/* A job's memory, all in one allocation. */
+#include "sched/state.h"
+#include "sched/tuning.h"
+
+#include <string.h>
+
+/* Adds an array to a layout of `*bytes`, on cache lines of its own, and returns its offset. */
+static size_t lay_out(size_t *bytes, size_t count, size_t size)
+{
+    size_t offset = *bytes;
+    size_t end = gri_saturating_add(offset, gri_saturating_multiply(count, size));
+    *bytes = gri_saturating_add(end, -end % GRI_ALIGNMENT);
+    return offset;
+}
+
+gr_status gri_job_create(gri_scheduler *scheduler, const gri_program *program, void *context,
+                         gri_job **job, gr_error *error)
+{
+    size_t deque_count = (size_t)scheduler->slot_count + 1;
+    size_t capacity = GRI_ALIGNMENT / sizeof(uint32_t);
+    while (capacity <= program->width)
+        capacity *= 2;
+    size_t share_count = gri_min(scheduler->slot_count, GRI_MAX_SHARES);
+    size_t deal_bytes = sizeof(gri_deal) + share_count * sizeof(uint64_t);
+
+    size_t bytes = sizeof(gri_job);
+    size_t deques = lay_out(&bytes, deque_count, sizeof(gri_deque));
+    size_t waiting = lay_out(&bytes, program->task_count, sizeof(uint32_t));
+    size_t deals = lay_out(&bytes, program->deal_count, deal_bytes);
+    size_t items = lay_out(&bytes, deque_count, capacity * sizeof(uint32_t));
+    char *memory = gri_allocate(&scheduler->allocator, bytes);
+    *job = (gri_job *)memory;
+    if (!memory)
+        return GRI_NO_MEMORY(error);
+
+    /* The deques' items are left untouched: most of their pages are never needed. */
+    memset(memory, 0, items);
+    **job = (gri_job){
+        .scheduler = scheduler,
+        .program = program,
+        .context = context,
+        .deques = (gri_deque *)(memory + deques),
+        .waiting = (_Atomic uint32_t *)(memory + waiting),
+        .deals = memory + deals,
+        .deal_bytes = deal_bytes,
+        .share_count = (uint32_t)share_count,
+    };
+    for (size_t i = 0; i < deque_count; i++) {
+        (*job)->deques[i].items = (_Atomic uint32_t *)(memory + items) + i * capacity;
+        (*job)->deques[i].mask = capacity - 1;
+    }
+    for (uint32_t i = 0; i < program->task_count; i++)
+        atomic_init(&(*job)->waiting[i], program->tasks[i].predecessors);
+    return GR_OK;
+}
+
+void gri_job_destroy(gri_job *job)
+{
+    if (!job)
+        return;
+    gri_job_wait(job, GRI_NEVER);
+    gri_scheduler *scheduler = job->scheduler;
+    uv_mutex_lock(&scheduler->lock);
+    job->being_destroyed = true;
+    while (job->occupants > 0)
+        uv_cond_wait(&scheduler->job_vacated, &scheduler->lock);
+    uv_mutex_unlock(&scheduler->lock);
+    gri_release(&scheduler->allocator, job);
+}
+
+bool gri_job_stop(gri_job *job)
+{
+    return !atomic_exchange(&job->stopped, true);
+}

@@ -1,0 +1,103 @@
+/* Starting and stopping the worker threads. */
+#include "sched/state.h"
+
+#include <signal.h>
+
+static void run_worker(void *worker)
+{
+    gri_work(&((gri_worker *)worker)->thread);
+}
+
+static int start_worker(gri_scheduler *scheduler)
+{
+    gri_worker *worker = &scheduler->workers[scheduler->started_count];
+    worker->thread = (gri_thread){.scheduler = scheduler,
+                                  .until = GRI_NEVER,
+                                  .slot = scheduler->started_count,
+                                  .alarm = &worker->alarm};
+    int failure = uv_cond_init(&worker->alarm);
+    if (failure)
+        return failure;
+    failure = uv_thread_create(&worker->handle, run_worker, worker);
+    if (failure)
+        uv_cond_destroy(&worker->alarm);
+    else
+        scheduler->started_count++;
+    return failure;
+}
+
+/* Workers inherit a mask that leaves the host's signals to the host's threads. Faults, and the
+ * profiler's signal, concern the thread that they are raised in. */
+static int start_workers(gri_scheduler *scheduler)
+{
+    static const int own_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF};
+    sigset_t blocked;
+    sigset_t callers;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < GRI_COUNT(own_signals); i++)
+        sigdelset(&blocked, own_signals[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &callers);
+    int failure = 0;
+    while (!failure && scheduler->started_count < scheduler->worker_count)
+        failure = start_worker(scheduler);
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    return failure;
+}
+
+static gri_scheduler *allocate_scheduler(const gr_allocator *allocator, uint32_t workers)
+{
+    uint32_t slots = workers > 0 ? workers : 1;
+    gri_scheduler *scheduler = gri_allocate_zeroed(
+        allocator, sizeof *scheduler + workers * sizeof(gri_worker) + slots * sizeof(gri_slot));
+    if (!scheduler)
+        return NULL;
+    if (allocator)
+        scheduler->allocator = *allocator;
+    scheduler->slot_count = scheduler->free_slots = slots;
+    scheduler->worker_count = workers;
+    scheduler->workers = (gri_worker *)(scheduler + 1);
+    scheduler->slots = (gri_slot *)(scheduler->workers + workers);
+    if (uv_mutex_init(&scheduler->lock) == 0) {
+        if (uv_cond_init(&scheduler->job_vacated) == 0)
+            return scheduler;
+        uv_mutex_destroy(&scheduler->lock);
+    }
+    gri_release(allocator, scheduler);
+    return NULL;
+}
+
+gr_status gri_scheduler_create(const gr_allocator *allocator, uint32_t workers,
+                               gri_scheduler **scheduler, gr_error *error)
+{
+    *scheduler = allocate_scheduler(allocator, workers);
+    if (!*scheduler)
+        return GRI_NO_MEMORY(error);
+    int failure = start_workers(*scheduler);
+    if (!failure)
+        return GR_OK;
+    uint32_t started = (*scheduler)->started_count;
+    gri_scheduler_destroy(*scheduler);
+    *scheduler = NULL;
+    return GRI_FAIL(error, GR_SYSTEM, "worker thread %u of %u cannot start: %s", started + 1,
+                    workers, uv_strerror(failure));
+}
+
+void gri_scheduler_destroy(gri_scheduler *scheduler)
+{
+    if (!scheduler)
+        return;
+    gri_dismiss_workers(scheduler);
+    for (uint32_t i = 0; i < scheduler->started_count; i++) {
+        uv_thread_join(&scheduler->workers[i].handle);
+        uv_cond_destroy(&scheduler->workers[i].alarm);
+    }
+    uv_cond_destroy(&scheduler->job_vacated);
+    uv_mutex_destroy(&scheduler->lock);
+    gr_allocator allocator = scheduler->allocator;
+    gri_release(&allocator, scheduler);
+}
+
+uint32_t gri_scheduler_slots(const gri_scheduler *scheduler)
+{
+    return scheduler->slot_count;
+}
