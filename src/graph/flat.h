@@ -26,6 +26,7 @@ typedef struct gri_value {
     gri_leaf *reader;   /* the last one */
     size_t readers;     /* input ports that it feeds */
     bool is_output;     /* the host reads it */
+    bool decides_shape; /* some shape rule needs its elements, so they are computed first */
     gri_expectation *expectations;
 
     /* Set while lowering. */
@@ -76,6 +77,9 @@ typedef struct gri_flatten_options {
 /* Checks the graph's structure and flattens it into `arena`. */
 gr_status gri_flatten(const gr_graph *graph, const gri_flatten_options *options, gri_arena *arena,
                       gri_flat *flat, gr_error *error);
+
+/* Removes the leaves that a pass has set to NULL, and renumbers the others' positions. */
+void gri_close_gaps(gri_flat *flat);
 
 static inline bool gri_is_constant(const gri_value *value)
 {
