@@ -11,8 +11,9 @@ typedef struct gr_plan gr_plan;
 typedef struct gr_compile_options {
     size_t size;
 
-    /* The inputs that the plan is for, in declared order; only their types and shapes are read.
-     * Needed where the graph leaves a shape open. A zeroed entry says nothing of its input. */
+    /* The inputs that the plan is for, in declared order; needed where the graph leaves a shape
+     * open. A zeroed entry says nothing of its input. Data is read only where it decides a shape,
+     * as the second input of a Reshape does, and the plan is then for those values alone. */
     const gr_tensor *inputs;
     size_t input_count;
 

@@ -47,7 +47,10 @@ typedef struct gri_buffer {
     struct gri_emitted *writer; /* NULL for an input of the graph, and for a constant */
     GRI_LIST(struct gri_emitted *) readers;
     bool is_output;
-    size_t offset; /* in the arena, from the memory pass */
+
+    /* Set by the last passes. */
+    bool is_retired; /* its bytes are free, or have been taken over */
+    size_t offset;   /* in the arena */
 } gri_buffer;
 
 typedef struct gri_emitted {

@@ -1,0 +1,48 @@
+#include "base/float_mode.h"
+#include "base/sized.h"
+#include "plan/passes.h"
+
+static gr_status flatten(gri_compilation *compilation)
+{
+    const gr_compile_options *options = &compilation->options;
+    gri_flatten_options wanted = {options->hint, options->keep, options->keep_count};
+    return gri_flatten(compilation->graph, &wanted, compilation->arena, &compilation->flat,
+                       compilation->error);
+}
+
+static gr_status run_passes(gri_compilation *compilation)
+{
+    static gr_status (*const passes[])(gri_compilation *) = {
+        flatten,  gri_resolve_ops, gri_settle_inputs, gri_infer,       gri_fold,     gri_place,
+        gri_fuse, gri_lower,       gri_link_steps,    gri_plan_memory, gri_assemble,
+    };
+    for (size_t i = 0; i < GRI_COUNT(passes); i++)
+        GRI_TRY(passes[i](compilation));
+    return GR_OK;
+}
+
+gr_status gri_plan_make(const gri_venue *venue, const gr_graph *graph,
+                        const gr_compile_options *options, gr_plan **plan, gr_error *error)
+{
+    *plan = NULL;
+    gri_arena arena = gri_arena_make(&venue->allocator);
+    gri_compilation compilation = {.venue = venue, .graph = graph, .arena = &arena, .error = error};
+    GRI_TRY(gri_sized_read(&compilation.options, sizeof compilation.options, options, error));
+
+    gri_arena plan_arena = gri_arena_make(&venue->allocator);
+    compilation.plan = GRI_NEW(&plan_arena, gr_plan, 1);
+    if (!compilation.plan)
+        return GRI_NO_MEMORY(error);
+    compilation.plan->arena = plan_arena;
+    atomic_init(&compilation.plan->references, 1);
+
+    gri_float_mode mode = gri_float_mode_enter(false);
+    gr_status status = run_passes(&compilation);
+    gri_float_mode_leave(mode);
+    gri_arena_free(&arena);
+    if (status == GR_OK)
+        *plan = compilation.plan;
+    else
+        gri_arena_free(&compilation.plan->arena);
+    return status;
+}
