@@ -1,1 +1,4 @@
-sources += files()
+sources += files(
+  'run.c',
+  'runtime.c',
+)

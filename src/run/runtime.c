@@ -1,0 +1,86 @@
+#include "run/runtime.h"
+
+#include "backends/backend.h"
+#include "base/sized.h"
+#include "sched/topology.h"
+
+static gr_status start(gr_runtime *runtime, int threads, const char *instruction_set,
+                       gr_error *error)
+{
+    gri_target *target = &runtime->venue.target;
+    GRI_TRY(gri_cpu_choose_kernels(instruction_set, &target->kernels, &runtime->instruction_set,
+                                   error));
+    gri_topology topology;
+    GRI_TRY(gri_topology_read(&topology, error));
+    runtime->threads =
+        threads == GR_ALL_CORES ? (int)gri_min(topology.cores, GR_MAX_THREADS) : threads;
+    target->l1_bytes = topology.l1_bytes;
+    target->l2_bytes = topology.l2_bytes;
+    target->threads = gri_max(1, (size_t)runtime->threads);
+    runtime->venue.step_behaviour = &gri_step_behaviour;
+    return gri_scheduler_create(&runtime->venue.allocator, (uint32_t)runtime->threads,
+                                &runtime->scheduler, error);
+}
+
+gr_status gr_runtime_create(int threads, const gr_runtime_options *options, gr_runtime **runtime,
+                            gr_error *error)
+{
+    *runtime = NULL;
+    gr_runtime_options known;
+    GRI_TRY(gri_sized_read(&known, sizeof known, options, error));
+    if (threads < GR_ALL_CORES || threads > GR_MAX_THREADS)
+        return GRI_FAIL(error, threads < 0 ? GR_INVALID : GR_OVER_LIMIT,
+                        "there can be 0 to %d threads, not %d", GR_MAX_THREADS, threads);
+    gr_runtime *made = gri_allocate_zeroed(known.allocator, sizeof *made);
+    if (!made)
+        return GRI_NO_MEMORY(error);
+    atomic_init(&made->references, 1);
+    if (known.allocator)
+        made->venue.allocator = *known.allocator;
+    gr_status status = start(made, threads, known.instruction_set, error);
+    if (status == GR_OK)
+        *runtime = made;
+    else
+        gr_runtime_destroy(made);
+    return status;
+}
+
+void gr_runtime_destroy(gr_runtime *runtime)
+{
+    if (!runtime || atomic_fetch_sub(&runtime->references, 1) != 1)
+        return;
+    gri_scheduler_destroy(runtime->scheduler);
+    gr_allocator allocator = runtime->venue.allocator;
+    gri_release(&allocator, runtime);
+}
+
+int gr_runtime_threads(const gr_runtime *runtime)
+{
+    return runtime->threads;
+}
+
+const char *gr_runtime_instruction_set(const gr_runtime *runtime)
+{
+    return runtime->instruction_set;
+}
+
+gr_status gr_compile(gr_runtime *runtime, const gr_graph *graph, const gr_compile_options *options,
+                     gr_plan **plan, gr_error *error)
+{
+    *plan = NULL;
+    if (!runtime)
+        return GRI_FAIL(error, GR_INVALID, "the runtime is NULL");
+    GRI_TRY(gri_plan_make(&runtime->venue, graph, options, plan, error));
+    atomic_fetch_add(&runtime->references, 1);
+    (*plan)->runtime = runtime;
+    return GR_OK;
+}
+
+void gr_plan_destroy(gr_plan *plan)
+{
+    if (!plan || atomic_fetch_sub(&plan->references, 1) != 1)
+        return;
+    gr_runtime *runtime = plan->runtime;
+    gri_arena_free(&plan->arena);
+    gr_runtime_destroy(runtime);
+}
