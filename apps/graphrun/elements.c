@@ -1,0 +1,96 @@
+#include "elements.h"
+
+#include "base/half.h"
+
+#include <string.h>
+
+typedef union element {
+    float float32;
+    double float64;
+    int8_t int8;
+    int16_t int16;
+    int32_t int32;
+    int64_t int64;
+    uint8_t uint8;
+    uint16_t uint16;
+    uint32_t uint32;
+    uint64_t uint64;
+} element;
+
+long double element_at(const gr_tensor *tensor, size_t index)
+{
+    element value = {.uint64 = 0};
+    size_t size = gr_type_size(tensor->type);
+    memcpy(&value, (const char *)tensor->data + index * size, size);
+    switch (tensor->type) {
+    case GR_FLOAT16:
+        return gri_half_to_float(value.uint16);
+    case GR_FLOAT32:
+        return value.float32;
+    case GR_FLOAT64:
+        return value.float64;
+    case GR_INT8:
+        return value.int8;
+    case GR_INT16:
+        return value.int16;
+    case GR_INT32:
+        return value.int32;
+    case GR_INT64:
+        return value.int64;
+    case GR_UINT16:
+        return value.uint16;
+    case GR_UINT32:
+        return value.uint32;
+    case GR_UINT64:
+        return value.uint64;
+    default:
+        return value.uint8;
+    }
+}
+
+short_text element_text(const gr_tensor *tensor, size_t index, int digits)
+{
+    short_text result;
+    snprintf(result.text, sizeof result.text, "%.*Lg", is_float(tensor->type) ? digits : 20,
+             element_at(tensor, index));
+    return result;
+}
+
+static element random_element(gr_type type, uint32_t bits)
+{
+    float real = (float)(bits >> 8) * 0x1p-23F - 1;
+    uint8_t bit = bits >> 31;
+    switch (type) {
+    case GR_FLOAT16:
+        return (element){.uint16 = gri_half_from_double(real)};
+    case GR_FLOAT32:
+        return (element){.float32 = real};
+    case GR_FLOAT64:
+        return (element){.float64 = real};
+    case GR_INT8:
+    case GR_UINT8:
+        return (element){.uint8 = bits >> 24};
+    case GR_INT16:
+    case GR_UINT16:
+        return (element){.uint16 = bit};
+    case GR_INT32:
+    case GR_UINT32:
+        return (element){.uint32 = bit};
+    case GR_BOOL:
+        return (element){.uint8 = bit};
+    default:
+        return (element){.uint64 = bit};
+    }
+}
+
+void fill_randomly(const gr_tensor *tensor, unsigned seed)
+{
+    /* POSIX fixes this generator, so the values are the same on every machine. */
+    unsigned short state[3] = {0x330e, (unsigned short)seed, (unsigned short)(seed >> 16)};
+    size_t size = gr_type_size(tensor->type);
+    size_t count = gr_tensor_count(tensor);
+    for (size_t i = 0; i < count; i++) {
+        element value = random_element(tensor->type, (uint32_t)jrand48(state));
+        memcpy((char *)tensor->data + i * size, &value, size);
+    }
+}

@@ -1,0 +1,144 @@
+#include "inputs.h"
+
+#include "elements.h"
+#include "port_file.h"
+
+#include "base/tensor.h"
+
+#include <unistd.h>
+
+static gr_port declared_input(const gr_node *root, size_t index)
+{
+    gr_port port = {.size = sizeof port};
+    gr_node_input(root, (int)index, &port);
+    return port;
+}
+
+static bool has_default(const gr_node *root, size_t index)
+{
+    return declared_input(root, index).tensor.data != NULL;
+}
+
+static gr_status refuse_unknown_name(const gr_node *root, const char *name, gr_error *error)
+{
+    gri_error_set(error, WRONG_CALL, "the graph has no input '%s'", name);
+    gr_port port = {.size = sizeof port};
+    for (int i = 0; gr_node_input(root, i, &port); i++)
+        gri_error_append(error, "%s'%s'", i == 0 ? "; it has " : ", ", port.name);
+    return WRONG_CALL;
+}
+
+/* Enters a named file in `paths`, or adds an unnamed one to `unnamed`. */
+static gr_status sort_argument(const gr_node *root, const char *argument, const char **paths,
+                               word_list *unnamed, gr_error *error)
+{
+    gr_status status = GR_OK;
+    port_file file = split_port_file(argument, root, gr_node_input);
+    if (!file.name || (file.port < 0 && access(argument, F_OK) == 0))
+        unnamed->items[unnamed->count++] = argument;
+    else if (file.port < 0)
+        status = refuse_unknown_name(root, file.name, error);
+    else if (!*file.path)
+        status = GRI_FAIL(error, WRONG_CALL, "'-i %s' has no path", argument);
+    else if (paths[file.port])
+        status = GRI_FAIL(error, WRONG_CALL, "input '%s' is given twice", file.name);
+    else
+        paths[file.port] = file.path;
+    free(file.name);
+    return status;
+}
+
+/* In declared order; but an input with a default takes a file only if the others can spare it,
+ * since models list their weights among the inputs, and sometimes first. */
+static gr_status place_unnamed(const gr_node *root, const word_list *unnamed, const char **paths,
+                               size_t count, gr_error *error)
+{
+    size_t needed = 0;
+    for (size_t i = 0; i < count; i++)
+        needed += !paths[i] && !has_default(root, i);
+
+    size_t placed = 0;
+    for (size_t i = 0; i < count && placed < unnamed->count; i++) {
+        if (paths[i] || (has_default(root, i) && unnamed->count - placed <= needed))
+            continue;
+        needed -= !has_default(root, i);
+        paths[i] = unnamed->items[placed++];
+    }
+    if (placed < unnamed->count)
+        return GRI_FAIL(error, WRONG_CALL, "the graph has %zu input%s, and none is left for '%s'",
+                        count, plural(count), unnamed->items[placed]);
+    return GR_OK;
+}
+
+static gr_status assign_paths(const gr_node *root, const word_list *arguments, const char **paths,
+                              size_t count, gr_error *error)
+{
+    word_list unnamed = {new_array(arguments->count, sizeof *unnamed.items), 0};
+    gr_status status = GR_OK;
+    for (size_t i = 0; i < arguments->count && status == GR_OK; i++)
+        status = sort_argument(root, arguments->items[i], paths, &unnamed, error);
+    if (status == GR_OK)
+        status = place_unnamed(root, &unnamed, paths, count, error);
+    free(unnamed.items);
+    return status;
+}
+
+static gr_status assume_shape(const gr_port *port, missing_inputs missing, gr_tensor *assumed,
+                              gr_error *error)
+{
+    const gr_tensor *declared = &port->tensor;
+    if (missing == REFUSE_MISSING || declared->rank == GR_ANY || declared->type == GR_NO_TYPE)
+        return GRI_FAIL(error, WRONG_CALL, "input '%s' (%s) needs a file", port->name,
+                        gri_tensor_text(declared).text);
+    *assumed = *declared;
+    for (int axis = 0; axis < assumed->rank; axis++)
+        if (assumed->shape[axis] == GR_ANY)
+            assumed->shape[axis] = 1;
+    if (!gri_same_shape(assumed, declared))
+        print_message("input '%s' is %s; taking it as %s (-i gives another shape)", port->name,
+                      gri_shape_text(declared).text, gri_shape_text(assumed).text);
+    return GR_OK;
+}
+
+static gr_status make_input(const gr_node *root, size_t index, const char *path,
+                            missing_inputs missing, input_set *inputs, gr_error *error)
+{
+    gr_port port = declared_input(root, index);
+    gr_tensor *tensor = &inputs->tensors[index];
+    gr_tensor **owned = &inputs->owned[index];
+    gr_status status = GR_OK;
+    if (path) {
+        status = gr_tensor_load(path, owned, error);
+    } else if (!has_default(root, index)) {
+        GRI_TRY(assume_shape(&port, missing, tensor, error));
+        if (missing == FILL_RANDOMLY)
+            status = gr_tensor_create(tensor->type, tensor->shape, tensor->rank, owned, error);
+        if (*owned)
+            fill_randomly(*owned, (unsigned)index);
+    }
+    if (*owned)
+        *tensor = **owned;
+    return GRI_IN_CONTEXT(status, error, "input '%s'", port.name);
+}
+
+gr_status gather_inputs(const gr_node *root, const word_list *arguments, missing_inputs missing,
+                        input_set *inputs, gr_error *error)
+{
+    size_t count = (size_t)gr_node_input_count(root);
+    *inputs = (input_set){count, new_array(count, sizeof *inputs->tensors),
+                          new_array(count, sizeof *inputs->owned)};
+    const char **paths = new_array(count, sizeof *paths);
+    gr_status status = assign_paths(root, arguments, paths, count, error);
+    for (size_t i = 0; i < count && status == GR_OK; i++)
+        status = make_input(root, i, paths[i], missing, inputs, error);
+    free(paths);
+    return status;
+}
+
+void release_inputs(input_set *inputs)
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        gr_tensor_destroy(inputs->owned[i]);
+    free(inputs->owned);
+    free(inputs->tensors);
+}

@@ -1,0 +1,49 @@
+#include "json.h"
+
+#include "text.h"
+
+#include <string.h>
+
+static cJSON *add(cJSON *parent, const char *key, cJSON *item)
+{
+    if (key)
+        cJSON_AddItemToObjectCS(parent, key, allocated(item));
+    else
+        cJSON_AddItemToArray(parent, allocated(item));
+    return item;
+}
+
+cJSON *json_create(void)
+{
+    return allocated(cJSON_CreateObject());
+}
+
+cJSON *json_add_object(cJSON *parent, const char *key)
+{
+    return add(parent, key, cJSON_CreateObject());
+}
+
+cJSON *json_add_array(cJSON *parent, const char *key)
+{
+    return add(parent, key, cJSON_CreateArray());
+}
+
+void json_add_number(cJSON *parent, const char *key, double number)
+{
+    add(parent, key, cJSON_CreateNumber(number));
+}
+
+void json_add_text(cJSON *parent, const char *key, const char *text)
+{
+    char *cleaned = clean_text(allocated(strdup(text)), true);
+    add(parent, key, cJSON_CreateString(cleaned));
+    free(cleaned);
+}
+
+void json_finish(cJSON *root)
+{
+    char *text = allocated(cJSON_PrintUnformatted(root));
+    puts(text);
+    cJSON_free(text);
+    cJSON_Delete(root);
+}

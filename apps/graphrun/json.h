@@ -1,0 +1,19 @@
+/* Building JSON with cJSON: these calls do not fail, and strings come out as valid UTF-8. A `key`
+ * is a literal, or NULL to add to an array. */
+#ifndef APP_JSON_H
+#define APP_JSON_H
+
+#include "program.h"
+
+#include <cJSON.h>
+
+cJSON *json_create(void);
+cJSON *json_add_object(cJSON *parent, const char *key);
+cJSON *json_add_array(cJSON *parent, const char *key);
+void json_add_number(cJSON *parent, const char *key, double number);
+void json_add_text(cJSON *parent, const char *key, const char *text);
+
+/* Prints it on one line, and frees it. */
+void json_finish(cJSON *root);
+
+#endif

@@ -1,0 +1,53 @@
+#include "labels.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static char *next_line(char *line)
+{
+    line += strcspn(line, "\r\n");
+    line += *line == '\r';
+    return line + (*line == '\n');
+}
+
+gr_status load_labels(const char *path, label_set *labels, gr_error *error)
+{
+    *labels = (label_set){0};
+    GRI_TRY(gri_file_read(path, NULL, &labels->file, error));
+    char *text = labels->file.data;
+    size_t length = labels->file.bytes;
+    if (strlen(text) < length)
+        return GRI_FAIL(error, GR_INVALID, "%s: it has NUL bytes; save labels as UTF-8 text", path);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+
+    char *first = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    for (char *line = first; *line; line = next_line(line))
+        labels->count++;
+    if (labels->count == 0)
+        return GRI_FAIL(error, GR_INVALID, "%s: it has no labels", path);
+
+    labels->names = new_array(labels->count, sizeof *labels->names);
+    char *line = first;
+    for (size_t i = 0; i < labels->count; i++) {
+        char *next = next_line(line);
+        line[strcspn(line, "\r\n")] = '\0';
+        labels->names[i] = line;
+        line = next;
+    }
+    return GR_OK;
+}
+
+void release_labels(label_set *labels)
+{
+    free(labels->names);
+    gri_file_release(&labels->file);
+}
+
+bool labels_fit(const label_set *labels, const gr_tensor *scores)
+{
+    int axis = scores->rank - 1;
+    while (axis > 0 && scores->shape[axis] == 1 && labels->count != 1)
+        axis--;
+    return labels->count > 0 && axis >= 0 && (size_t)scores->shape[axis] == labels->count;
+}

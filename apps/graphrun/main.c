@@ -1,0 +1,101 @@
+/* The graphrun program: its commands and flags, and how it starts and ends. */
+#include "options.h"
+#include "text.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+const command commands[] = {
+    {"", RUN, run_command, "FILE", .summary = "Run a graph.json or an ONNX model once",
+     .examples = "graphrun model.onnx -i photo.npy --labels labels.txt\n"
+                 "graphrun model.onnx -i image=photo.npy -o scores.npy\n"
+                 "graphrun graph.json -o pool=pooled.npy\n"},
+    {"bench", BENCH, bench_command, "FILE",
+     .summary = "Time it; inputs that are not given are random",
+     .examples = "graphrun bench model.onnx --threads 1\n"
+                 "graphrun bench model.onnx -i photo.npy --runs 500 --json\n"},
+    {"inspect", INSPECT, inspect_command, "FILE",
+     .summary = "Show its ports, and the steps that it compiles to",
+     .examples = "graphrun inspect model.onnx\n"
+                 "graphrun inspect model.onnx --dot | dot -Tsvg > steps.svg\n"},
+    {"check", CHECK, check_command, "DIR", .many_operands = true,
+     .summary = "Run ONNX test folders: model.onnx and test_data_set_N/",
+     .examples = "graphrun check tests/conv tests/resnet\n"
+                 "graphrun check tests/* --hint reference\n"},
+    {0},
+};
+
+#define FIELD(name) offsetof(options, name)
+
+enum {
+    COMPILING = RUN | BENCH | INSPECT | CHECK
+};
+
+const flag flags[] = {
+    {"--input", "[NAME=]PATH", WORDS, FIELD(inputs), RUN | BENCH | INSPECT,
+     "read an input (.npy or .pb); unnamed ones go in order", .short_name = "-i"},
+    {"--output", "[NAME=]PATH", WORDS, FIELD(outputs), RUN | BENCH,
+     "write an output, or an inner value, as .npy", .short_name = "-o"},
+    {"--labels", "FILE", WORD, FIELD(labels), RUN, "print the top classes; FILE has a name a line"},
+    {"--runs", "N", NUMBER, FIELD(runs), BENCH, "how many runs to time (default: 100)",
+     .minimum = 1, .maximum = 100000000},
+    {"--json", NULL, SWITCH, FIELD(json), BENCH | INSPECT, "print JSON"},
+    {"--dot", NULL, SWITCH, FIELD(dot), INSPECT, "print the steps for Graphviz",
+     .excludes = "--json"},
+    {"--threads", "N", NUMBER, FIELD(threads), COMPILING,
+     "worker threads, or 0 for none (default: one per core)", .maximum = GR_MAX_THREADS},
+    {"--hint", "H", WORD, FIELD(hint), COMPILING, "back ends to prefer, such as cpu or reference"},
+    {"--strict", NULL, SWITCH, FIELD(strict), COMPILING, "fail if a hint cannot be met"},
+    {"--isa", "NAME", WORD, FIELD(instruction_set), COMPILING,
+     "portable, avx2 or avx512 (default: the CPU's best)"},
+    {"--help", NULL, SWITCH, FIELD(help), EVERY_COMMAND, "print this help", .short_name = "-h"},
+    {"--version", NULL, SWITCH, FIELD(version), EVERY_COMMAND, "print the version"},
+    {0},
+};
+
+static gr_status perform(const options *given, gr_error *error)
+{
+    if (given->help)
+        print_help(given->command);
+    else if (given->version)
+        printf("graphrun %s\n", gr_version());
+    else
+        return given->command->perform(given, error);
+    return GR_OK;
+}
+
+static bool flush_results(void)
+{
+    int cause = fflush(stdout) == 0 ? EIO : errno;
+    if (ferror(stdout))
+        print_message("cannot write to standard output: %s", strerror(cause));
+    return !ferror(stdout);
+}
+
+int main(int argc, char **argv)
+{
+    /* hwloc's plug-ins are slow to load and find only devices. OpenBLAS's threads would compete
+     * with the workers. */
+    setenv("HWLOC_PLUGINS_PATH", "", true);
+    setenv("OPENBLAS_NUM_THREADS", "1", true);
+    /* A write past the file size limit should fail, so that the partial file is removed. */
+    signal(SIGXFSZ, SIG_IGN);
+
+    options given = {.threads = GR_ALL_CORES, .runs = 100};
+    gr_error error = {0};
+    gr_status status = parse_options(argc - 1, argv + 1, &given, &error);
+    if (status == GR_OK)
+        status = perform(&given, &error);
+    release_options(&given);
+
+    bool written = flush_results();
+    if (status != GR_OK && error.message[0])
+        print_message("%s", error.message);
+    if (status == WRONG_CALL) {
+        const char *name = given.command->name;
+        fprintf(stderr, "See 'graphrun %s%s--help'.\n", name, *name ? " " : "");
+        return 2;
+    }
+    return status == GR_OK && written ? 0 : 1;
+}

@@ -1,0 +1,24 @@
+/* The files that -o asks for. */
+#ifndef APP_OUTPUTS_H
+#define APP_OUTPUTS_H
+
+#include "options.h"
+#include "port_file.h"
+
+typedef struct output_set {
+    size_t count;
+    port_file *files;       /* one whose port is -1 is for an inner value */
+    word_list inner_values; /* the names of those, each once */
+} output_set;
+
+/* `arguments` are [NAME=]PATH. Refuses a path that could not be written, so that no work is
+ * wasted. Release the set even after a failure. */
+gr_status gather_outputs(const gr_node *root, const word_list *arguments, output_set *outputs,
+                         gr_error *error);
+void release_outputs(output_set *outputs);
+
+/* `results` are the plan's outputs. */
+gr_status save_outputs(const output_set *outputs, const gr_plan *plan, const gr_tensor *results,
+                       gr_error *error);
+
+#endif

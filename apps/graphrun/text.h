@@ -1,0 +1,32 @@
+/* Printing text that came from a file or an argument. Whatever its bytes, what is printed is valid
+ * UTF-8 that cannot steer a terminal: anything else becomes '?'. */
+#ifndef APP_TEXT_H
+#define APP_TEXT_H
+
+#include "program.h"
+
+/* As printf, into a string that the caller frees. It is not cleaned. */
+char *format_text(const char *format, ...) GRI_PRINTF(1);
+
+/* Cleans in place, and returns `text`. ASCII's control characters may be spared for a format that
+ * escapes them. */
+char *clean_text(char *text, bool spare_ascii_controls);
+
+/* A cleaned line of results, on stdout; and one that starts "graphrun: ", on stderr. */
+void print_line(const char *format, ...) GRI_PRINTF(1);
+void print_message(const char *format, ...) GRI_PRINTF(1);
+
+/* The ending of a plural. */
+static inline const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Such as "12.3 MiB", used within one expression. */
+typedef struct short_text {
+    char text[32];
+} short_text;
+
+short_text bytes_text(size_t bytes);
+
+#endif
