@@ -1,0 +1,30 @@
+# These run the built programs, so they are declared here, where they can depend on them.
+test_environment.set('GRAPHRUN_BUILD_DIR', meson.project_build_root())
+
+spawn_support = static_library('spawn', 'spawn.c', dependencies: test_dep)
+
+foreach name : ['bench', 'check', 'examples', 'inspect', 'options', 'run']
+  program = executable(
+    'test_apps_' + name,
+    'test_' + name + '.c',
+    link_with: spawn_support,
+    dependencies: test_dep,
+  )
+  test(
+    'apps_' + name,
+    program,
+    depends: [graphrun_program, example_programs],
+    env: test_environment,
+    timeout: 300,
+  )
+endforeach
+
+if add_languages('cpp', required: false, native: false)
+  program = executable(
+    'test_cplusplus',
+    'test_cplusplus.cpp',
+    dependencies: [graphrun_dep, cmocka],
+    override_options: ['cpp_std=c++11', 'warning_level=3'],
+  )
+  test('cplusplus', program, env: test_environment)
+endif

@@ -1,0 +1,103 @@
+/* graphrun inspect, in its three forms; and names that are not plain text. */
+#include "apps/spawn.h"
+
+#include <stdio.h>
+#include <string.h>
+
+TEST(the_table_has_ports_steps_and_totals)
+{
+    succeeds("inspect", CLASSIFIER);
+    assert_contains(complaints, "input 'image' is [?, 1, 28, 28]; taking it as [1, 1, 28, 28]");
+    assert_contains(printed, "input   image: float32 [1, 1, 28, 28]\n"
+                             "output  scores: float32 [1, 10]\n\nstep  back end");
+    assert_contains(printed, "(Conv) + ");
+    assert_contains(printed, " MFLOP; ");
+}
+
+TEST(a_given_input_sets_the_shapes)
+{
+    write_sum_graph();
+    save_tensor("rows.npy", FLOATS(1, 2, 3, 4, 5, 6), GR_FLOAT32, GR_INTS(2, 3));
+    succeeds("inspect", "sum.json", "-i", "rows.npy");
+    assert_contains(printed, "output  positive: float32 [2, 3]\n");
+    assert_string_equal(complaints, "");
+}
+
+TEST(json_lists_the_steps_and_what_they_wait_for)
+{
+    write_sum_graph();
+    succeeds("inspect", "sum.json", "--json", "--hint", "reference");
+    assert_contains(printed, "{\"name\":\"a\",\"type\":\"float32\",\"shape\":[1,3]}");
+    assert_contains(printed, "[{\"name\":\"relu\",\"op\":\"Relu\"}],\"backend\":\"reference\"");
+    assert_contains(printed, "\"after\":[0]");
+    cJSON *plan = printed_json();
+    assert_int_equal(cJSON_GetArraySize(cJSON_GetObjectItem(plan, "steps")), 2);
+    assert_true(number_in(plan, "ops") == 2 && number_in(plan, "folded_ops") == 0);
+    cJSON_Delete(plan);
+}
+
+TEST(dot_joins_the_steps)
+{
+    write_sum_graph();
+    succeeds("inspect", "sum.json", "--dot", "--hint", "reference");
+    assert_contains(printed, "digraph plan {\n");
+    assert_contains(printed, "  step1 [label=\"relu (Relu)\\nreference: ");
+    assert_contains(printed, "  step0 -> step1;\n}\n");
+}
+
+static void write_graph_naming(const char *name)
+{
+    char text[1000];
+    snprintf(text, sizeof text,
+             "{'graphrun': 1, 'inputs': [{'name': 'x', 'type': 'int8', 'shape': [], 'value': 1}],"
+             " 'nodes': [{'name': '%s', 'op': 'Add', 'inputs': ['x', 'x']}],"
+             " 'outputs': [{'name': 'y%s', 'from': '%s'}]}",
+             name, name, name);
+    write_graph("g.json", text);
+}
+
+TEST(a_name_cannot_steer_the_terminal)
+{
+    write_graph_naming("é\\u001b[2J\\n\\u009b\\u202e\\u007f😀");
+    succeeds("inspect", "g.json");
+    assert_contains(printed, "  é?[2J????😀 (Add)\n");
+    assert_contains(printed, "output  yé?[2J????😀: int8 []\n");
+    succeeds("g.json");
+    assert_string_equal(printed, "yé?[2J????😀: int8 []\n  2\n");
+    succeeds("inspect", "g.json", "--json");
+    assert_contains(printed, "\"é\\u001b[2J\\n???😀\"");
+}
+
+TEST(a_name_stays_inside_its_dot_label)
+{
+    write_graph_naming("\\'];\\n&lt;\\\\");
+    succeeds("inspect", "g.json", "--dot");
+    assert_contains(printed, "[label=\"\\\"];?&amp;lt;\\\\ (Add)\\n");
+}
+
+TEST(bytes_that_are_not_utf8_are_replaced)
+{
+    /* A stray byte, an overlong '/', a surrogate, a number past Unicode, and a cut character. */
+    refuses(2, "a?b??c???d????e??f", "x.onnx",
+            "a\377b\300\257c\355\240\200d\364\220\200\200e\342\202f");
+
+    /* The same length as "scores", so that the protocol buffer stays well formed. */
+    expect_exit(0, "/bin/sh", "-c", "LC_ALL=C sed 's/scores/sc\377res/g' $0 >m.onnx", CLASSIFIER);
+    succeeds("inspect", "m.onnx", "--json");
+    assert_contains(printed, "\"sc?res\"");
+    assert_null(strchr(printed, '\377'));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(the_table_has_ports_steps_and_totals),
+        IN_FOLDER(a_given_input_sets_the_shapes),
+        IN_FOLDER(json_lists_the_steps_and_what_they_wait_for),
+        IN_FOLDER(dot_joins_the_steps),
+        IN_FOLDER(a_name_cannot_steer_the_terminal),
+        IN_FOLDER(a_name_stays_inside_its_dot_label),
+        IN_FOLDER(bytes_that_are_not_utf8_are_replaced),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
