@@ -5,6 +5,8 @@ endif
 
 support = static_library(
   'support',
+  'support/graphs.c',
+  'support/ledger.c',
   'support/testing.c',
   dependencies: [internal_dep, cmocka],
 )

@@ -1,0 +1,4 @@
+test_programs += {
+  'passes': files('passes.c'),
+  'memory': files('memory.c'),
+}

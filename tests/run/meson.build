@@ -1,0 +1,16 @@
+test_programs += {
+  'reference_graph': files('reference_graph.c'),
+  'runs': files('runs.c'),
+}
+
+test(
+  'allocations',
+  executable(
+    'test_allocations',
+    'allocations.c',
+    dependencies: test_dep,
+    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc',
+  ),
+  env: test_environment,
+  timeout: 300,
+)

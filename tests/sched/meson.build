@@ -1,0 +1,4 @@
+test_programs += {
+  'scheduler': files('scheduler.c'),
+  'topology': files('topology.c'),
+}

@@ -1,0 +1,369 @@
+/* The scheduler alone, on tasks that record what happens to them. Tiles that must run at once wait
+ * for each other, so a scheduler that serialised them would fail by running out of patience. */
+#include "support/testing.h"
+
+#include "sched/scheduler.h"
+
+#include <sched.h>
+#include <uv.h>
+
+static const gri_urgency ordinary = {.deadline = GRI_NEVER};
+
+static bool reaches(atomic_uint *counter, unsigned wanted)
+{
+    uint64_t give_up = uv_hrtime() + UINT64_C(30000000000);
+    while (*counter < wanted && uv_hrtime() < give_up)
+        sched_yield();
+    return *counter >= wanted;
+}
+
+static gri_scheduler *start(uint32_t workers)
+{
+    gri_scheduler *scheduler;
+    gr_error error;
+    assert_ok(gri_scheduler_create(NULL, workers, &scheduler, &error), error);
+    return scheduler;
+}
+
+typedef struct rig {
+    gri_arena arena;
+    gri_program program;
+    gri_job *job;
+} rig;
+
+static void rig_up(rig *made, gri_scheduler *scheduler, void *context, const gri_task *tasks,
+                   size_t task_count, const gri_dependency *dependencies, size_t dependency_count)
+{
+    gr_error error;
+    *made = (rig){0};
+    assert_ok(gri_program_start(&made->program, &made->arena, task_count, &error), error);
+    for (size_t i = 0; i < task_count; i++)
+        made->program.tasks[i] = tasks[i];
+    assert_ok(
+        gri_program_link(&made->program, &made->arena, dependencies, dependency_count, &error),
+        error);
+    assert_ok(gri_job_create(scheduler, &made->program, context, &made->job, &error), error);
+}
+
+static void rig_down(rig *made)
+{
+    gri_job_destroy(made->job);
+    gri_arena_free(&made->arena);
+}
+
+static void run_once(const rig *made)
+{
+    gri_job_launch(made->job, ordinary);
+    assert_true(gri_job_wait(made->job, GRI_NEVER));
+}
+
+enum {
+    MAX_TASKS = 60,
+    MAX_TILES = 9,
+    MAX_DEPENDENCIES = 400,
+};
+
+/* The counts of runs are plain, so that ThreadSanitizer checks the ordering too. */
+typedef struct random_dag {
+    gri_task tasks[MAX_TASKS];
+    gri_dependency dependencies[MAX_DEPENDENCIES];
+    size_t dependency_count;
+    unsigned runs[MAX_TASKS][MAX_TILES];
+    unsigned launches;
+    atomic_uint *in_slot;
+    atomic_uint *faults;
+    rig rig;
+} random_dag;
+
+static void check_predecessors(const void *argument, const gri_turn *turn)
+{
+    (void)argument;
+    random_dag *dag = turn->context;
+    *dag->faults += dag->in_slot[turn->slot]++;
+    for (size_t i = 0; i < dag->dependency_count; i++) {
+        gri_dependency each = dag->dependencies[i];
+        for (uint32_t tile = 0; each.after == turn->task && tile < dag->tasks[each.before].tiles;
+             tile++)
+            *dag->faults += dag->runs[each.before][tile] != dag->launches;
+    }
+    dag->runs[turn->task][turn->tile]++;
+    if (turn->task % 7 == 0)
+        sched_yield();
+    dag->in_slot[turn->slot]--;
+}
+
+static void make_random_dag(random_dag *dag, gri_scheduler *scheduler, uint64_t *seed)
+{
+    static const gri_behaviour checking = {.run_tile = check_predecessors};
+    int count = random_between(seed, 0, MAX_TASKS);
+    for (int i = 0; i < count; i++) {
+        int tiles = random_between(seed, 0, 1) ? 1 : random_between(seed, 0, MAX_TILES);
+        dag->tasks[i] = (gri_task){&checking, NULL, (uint32_t)tiles};
+        int wanted = random_between(seed, 0, 9) == 0 ? 14 : random_between(seed, 0, 2);
+        for (; i > 0 && wanted > 0 && dag->dependency_count < MAX_DEPENDENCIES; wanted--)
+            dag->dependencies[dag->dependency_count++] =
+                (gri_dependency){(uint32_t)random_between(seed, 0, i - 1), (uint32_t)i};
+    }
+    rig_up(&dag->rig, scheduler, dag, dag->tasks, (size_t)count, dag->dependencies,
+           dag->dependency_count);
+}
+
+static void launch_repeatedly(void *argument)
+{
+    random_dag *dag = argument;
+    uint64_t seed = dag->dependency_count;
+    while (dag->launches++ < 20) {
+        gri_job_launch(dag->rig.job, (gri_urgency){random_between(&seed, 0, 2), GRI_NEVER});
+        *dag->faults += !gri_job_wait(dag->rig.job, GRI_NEVER);
+        for (size_t i = 0; i < MAX_TASKS; i++)
+            for (uint32_t tile = 0; tile < MAX_TILES; tile++)
+                *dag->faults +=
+                    dag->runs[i][tile] != (tile < dag->tasks[i].tiles ? dag->launches : 0);
+    }
+}
+
+TEST(every_tile_runs_once_after_its_predecessors_and_alone_in_its_slot)
+{
+    uint64_t seed = 1;
+    for (uint32_t round = 0; round < 45; round++) {
+        gri_scheduler *scheduler = start(round % 9);
+        atomic_uint in_slot[8] = {0};
+        atomic_uint faults = 0;
+        random_dag dags[3];
+        uv_thread_t callers[3];
+        for (size_t i = 0; i < 3; i++) {
+            dags[i] = (random_dag){.in_slot = in_slot, .faults = &faults};
+            make_random_dag(&dags[i], scheduler, &seed);
+            require(uv_thread_create(&callers[i], launch_repeatedly, &dags[i]) == 0);
+        }
+        for (size_t i = 0; i < 3; i++) {
+            uv_thread_join(&callers[i]);
+            rig_down(&dags[i].rig);
+        }
+        gri_scheduler_destroy(scheduler);
+        assert_int_equal(faults, 0);
+    }
+}
+
+typedef struct meeting {
+    atomic_uint arrived;
+    atomic_uint met;
+} meeting;
+
+static void meet_two_others(const void *argument, const gri_turn *turn)
+{
+    (void)argument;
+    meeting *place = turn->context;
+    place->arrived++;
+    place->met += reaches(&place->arrived, 3);
+}
+
+static void assert_three_meet(const gri_task *tasks, size_t count)
+{
+    gri_scheduler *scheduler = start(3);
+    meeting place;
+    rig made;
+    rig_up(&made, scheduler, &place, tasks, count, NULL, 0);
+    for (int round = 0; round < 20; round++) {
+        place = (meeting){0};
+        uv_sleep(round % 2); /* so that the workers are asleep in some rounds */
+        run_once(&made);
+        assert_int_equal(place.met, 3);
+    }
+    rig_down(&made);
+    gri_scheduler_destroy(scheduler);
+}
+
+static const gri_behaviour meeting_behaviour = {.run_tile = meet_two_others};
+
+TEST(the_tiles_of_one_task_run_at_once)
+{
+    assert_three_meet(&(gri_task){&meeting_behaviour, NULL, 3}, 1);
+}
+
+TEST(independent_tasks_run_at_once)
+{
+    gri_task task = {&meeting_behaviour, NULL, 1};
+    assert_three_meet((gri_task[]){task, task, task}, 3);
+}
+
+static void count_tile(const void *argument, const gri_turn *turn)
+{
+    (void)argument;
+    atomic_fetch_add((atomic_uint *)turn->context, 1);
+}
+
+static const gri_behaviour counting = {.run_tile = count_tile};
+
+TEST(workers_run_a_job_that_nobody_waits_for)
+{
+    gri_scheduler *scheduler = start(1);
+    atomic_uint tiles = 0;
+    rig made;
+    rig_up(&made, scheduler, &tiles, &(gri_task){&counting, NULL, 5}, 1, NULL, 0);
+    gri_job_launch(made.job, ordinary);
+    assert_true(reaches(&tiles, 5));
+    rig_down(&made);
+    gri_scheduler_destroy(scheduler);
+}
+
+TEST(without_workers_a_waiter_runs_only_what_it_awaits)
+{
+    gri_scheduler *scheduler = start(0);
+    atomic_uint tiles[2] = {0};
+    rig rigs[2];
+    for (int i = 0; i < 2; i++) {
+        rig_up(&rigs[i], scheduler, &tiles[i], &(gri_task){&counting, NULL, 5}, 1, NULL, 0);
+        gri_job_launch(rigs[i].job, (gri_urgency){i, GRI_NEVER});
+    }
+    assert_false(gri_job_wait(rigs[0].job, 0));
+    assert_true(gri_job_wait(rigs[0].job, GRI_NEVER));
+    assert_int_equal(tiles[0], 5);
+    assert_int_equal(tiles[1], 0);
+    rig_down(&rigs[0]);
+    rig_down(&rigs[1]);
+    assert_int_equal(tiles[1], 5);
+    gri_scheduler_destroy(scheduler);
+}
+
+typedef struct interruption {
+    atomic_uint urgent_tiles;
+    atomic_uint background_tiles;
+    unsigned urgent_tiles_seen[4];
+    gri_job *urgent;
+    gri_urgency urgency;
+} interruption;
+
+static void launch_in_second_tile(const void *argument, const gri_turn *turn)
+{
+    (void)argument;
+    interruption *story = turn->context;
+    story->urgent_tiles_seen[turn->tile] = story->urgent_tiles;
+    if (turn->tile == 1)
+        gri_job_launch(story->urgent, story->urgency);
+    story->background_tiles++;
+}
+
+static unsigned urgent_tiles_before_the_third(gri_urgency urgency)
+{
+    static const gri_behaviour background = {.run_tile = launch_in_second_tile};
+    gri_scheduler *scheduler = start(1);
+    interruption story = {.urgency = urgency};
+    rig urgent;
+    rig slow;
+    rig_up(&urgent, scheduler, &story.urgent_tiles, &(gri_task){&counting, NULL, 6}, 1, NULL, 0);
+    rig_up(&slow, scheduler, &story, &(gri_task){&background, NULL, 4}, 1, NULL, 0);
+    story.urgent = urgent.job;
+    gri_job_launch(slow.job, (gri_urgency){0, 2000});
+    require(reaches(&story.background_tiles, 4));
+    rig_down(&slow);
+    rig_down(&urgent);
+    gri_scheduler_destroy(scheduler);
+    return story.urgent_tiles_seen[2];
+}
+
+TEST(a_more_urgent_job_takes_the_slot_between_two_tiles)
+{
+    assert_int_equal(urgent_tiles_before_the_third((gri_urgency){1, GRI_NEVER}), 6);
+    assert_int_equal(urgent_tiles_before_the_third((gri_urgency){0, 1000}), 6);
+    assert_int_equal(urgent_tiles_before_the_third((gri_urgency){0, 2000}), 0);
+    assert_int_equal(urgent_tiles_before_the_third((gri_urgency){-1, 1000}), 0);
+}
+
+static void launch_and_wait(const void *argument, const gri_turn *turn)
+{
+    (void)argument;
+    const rig *inner = turn->context;
+    gri_job_launch(inner[turn->tile].job, ordinary);
+    gri_job_wait(inner[turn->tile].job, GRI_NEVER);
+}
+
+TEST(a_tile_can_wait_for_another_job_with_any_number_of_workers)
+{
+    static const gri_behaviour nesting = {.run_tile = launch_and_wait};
+    for (uint32_t workers = 0; workers <= 3; workers++) {
+        gri_scheduler *scheduler = start(workers);
+        atomic_uint tiles = 0;
+        rig inner[4];
+        rig outer;
+        for (size_t i = 0; i < 4; i++)
+            rig_up(&inner[i], scheduler, &tiles, &(gri_task){&counting, NULL, 5}, 1, NULL, 0);
+        rig_up(&outer, scheduler, inner, &(gri_task){&nesting, NULL, 4}, 1, NULL, 0);
+        run_once(&outer);
+        assert_int_equal(tiles, 20);
+        rig_down(&outer);
+        for (size_t i = 0; i < 4; i++)
+            rig_down(&inner[i]);
+        gri_scheduler_destroy(scheduler);
+    }
+}
+
+/* Each phase has one tile more than have run so far: 1, 2, 4. Then the task is left open. */
+static uint32_t count_growing(const void *argument, const gri_turn *turn)
+{
+    (void)argument;
+    return *(atomic_uint *)turn->context + 1;
+}
+
+static gri_verdict repeat_then_defer(const void *argument, const gri_turn *turn)
+{
+    if (*(atomic_uint *)turn->context < 7)
+        return GRI_AGAIN;
+    atomic_fetch_add((atomic_uint *)argument, 1);
+    return GRI_LATER;
+}
+
+TEST(a_task_can_count_its_tiles_repeat_and_finish_later)
+{
+    static const gri_behaviour phased = {count_growing, count_tile, repeat_then_defer};
+    gri_scheduler *scheduler = start(2);
+    atomic_uint tiles = 0;
+    atomic_uint deferred = 0;
+    rig made;
+    rig_up(&made, scheduler, &tiles, (gri_task[]){{&phased, &deferred}, {&counting, NULL, 100}}, 2,
+           &(gri_dependency){0, 1}, 1);
+    gri_job_launch(made.job, ordinary);
+    require(reaches(&deferred, 1));
+    assert_false(gri_job_wait(made.job, uv_hrtime() + 1000000));
+    assert_int_equal(tiles, 7);
+    gri_job_resume(made.job, 0);
+    assert_true(gri_job_wait(made.job, GRI_NEVER));
+    assert_int_equal(tiles, 107);
+    rig_down(&made);
+    gri_scheduler_destroy(scheduler);
+}
+
+TEST(a_stopped_job_skips_its_tiles_and_can_be_launched_again)
+{
+    gri_scheduler *scheduler = start(0);
+    atomic_uint tiles = 0;
+    gri_task task = {&counting, NULL, 3};
+    rig made;
+    rig_up(&made, scheduler, &tiles, (gri_task[]){task, task, task}, 3,
+           (gri_dependency[]){{0, 2}, {1, 2}}, 2);
+    gri_job_launch(made.job, ordinary);
+    assert_true(gri_job_stop(made.job));
+    assert_false(gri_job_stop(made.job));
+    assert_true(gri_job_wait(made.job, GRI_NEVER));
+    assert_int_equal(tiles, 0);
+    run_once(&made);
+    assert_int_equal(tiles, 9);
+    rig_down(&made);
+    gri_scheduler_destroy(scheduler);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_tile_runs_once_after_its_predecessors_and_alone_in_its_slot),
+        cmocka_unit_test(the_tiles_of_one_task_run_at_once),
+        cmocka_unit_test(independent_tasks_run_at_once),
+        cmocka_unit_test(workers_run_a_job_that_nobody_waits_for),
+        cmocka_unit_test(without_workers_a_waiter_runs_only_what_it_awaits),
+        cmocka_unit_test(a_more_urgent_job_takes_the_slot_between_two_tiles),
+        cmocka_unit_test(a_tile_can_wait_for_another_job_with_any_number_of_workers),
+        cmocka_unit_test(a_task_can_count_its_tiles_repeat_and_finish_later),
+        cmocka_unit_test(a_stopped_job_skips_its_tiles_and_can_be_launched_again),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

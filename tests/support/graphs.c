@@ -1,0 +1,98 @@
+#include "support/graphs.h"
+
+#include <string.h>
+
+gr_node *add_op_from(gr_node *parent, const char *name, const char *op, gr_node *const *sources,
+                     size_t count)
+{
+    gr_node *node = gr_create_node(parent, name, op);
+    for (size_t port = 0; port < count; port++)
+        if (sources[port])
+            gr_create_edge(sources[port], node, GR_ALL_TO_ALL, 0, (int)port);
+    return node;
+}
+
+gr_node *add_source(gr_node *parent, const char *name, const int64_t *shape, int rank)
+{
+    gr_node *view = gr_create_node(parent, name, "Identity");
+    gr_bind_input(view, gr_add_input(parent, name, GR_FLOAT32, shape, rank), 0);
+    return view;
+}
+
+gr_node *add_random(gr_node *parent, uint64_t *seed, float low, float high, const int64_t *shape,
+                    int rank)
+{
+    gr_tensor *tensor = random_tensor(seed, shape, rank);
+    float *elements = tensor->data;
+    for (size_t i = 0; i < gr_tensor_count(tensor); i++)
+        elements[i] = low + (elements[i] + 1) / 2 * (high - low);
+    gr_node *node = gr_create_constant(parent, NULL, tensor);
+    gr_tensor_destroy(tensor);
+    return node;
+}
+
+gr_node *add_ints(gr_node *parent, const int64_t *values, int count)
+{
+    gr_tensor tensor = gr_tensor_wrap(values, GR_INT64, GR_INTS(count));
+    return gr_create_constant(parent, NULL, &tensor);
+}
+
+void add_result(gr_node *parent, gr_node *node, const char *name)
+{
+    gr_bind_output(node, 0, gr_add_output(parent, name));
+}
+
+fixture fixture_start(const gr_graph *graph, int threads, const gr_compile_options *options)
+{
+    fixture running;
+    gr_error error;
+    assert_ok(gr_runtime_create(threads, NULL, &running.runtime, &error), error);
+    assert_ok(gr_compile(running.runtime, graph, options, &running.plan, &error), error);
+    assert_ok(gr_run_create(running.plan, &running.run, &error), error);
+    running.report = gri_plan_describe(running.plan);
+    return running;
+}
+
+void fixture_run(const fixture *running, const gr_tensor *inputs, size_t count)
+{
+    gr_error error;
+    assert_ok(gr_launch(running->run, inputs, count, NULL, &error), error);
+    assert_ok(gr_wait(running->run, &error), error);
+}
+
+gr_tensor fixture_output(const fixture *running, int output)
+{
+    gr_tensor tensor;
+    gr_error error;
+    assert_ok(gr_request_tensor(running->run, output, GR_HOST, &tensor, &error), error);
+    return tensor;
+}
+
+void fixture_stop(fixture *running)
+{
+    gr_run_destroy(running->run);
+    gr_plan_destroy(running->plan);
+    gr_runtime_destroy(running->runtime);
+}
+
+size_t count_kernels(const fixture *running, const char *prefix)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < running->report->step_count; i++)
+        count += strncmp(running->report->steps[i].kernel, prefix, strlen(prefix)) == 0;
+    return count;
+}
+
+void check_refusal(gr_graph *graph, const gr_compile_options *options, gr_status expected,
+                   const char *text, const char *file, int line)
+{
+    gr_runtime *runtime;
+    gr_plan *plan;
+    gr_error error;
+    assert_ok(gr_runtime_create(0, NULL, &runtime, &error), error);
+    gr_status status = gr_compile(runtime, graph, options, &plan, &error);
+    gr_runtime_destroy(runtime);
+    gr_graph_destroy(graph);
+    check_failure(status, &error, expected, text, file, line);
+    assert_null(plan);
+}
