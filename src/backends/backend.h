@@ -26,7 +26,7 @@ typedef struct gri_backend {
     bool (*claims)(const gri_leaf *leaf, const gri_target *target);
 
     /* The output axis that holds the channels, if it can give the leaf an epilogue; or else -1.
-     * NULL means never. */
+     * NULL means never. The op's own bias, if it has one, must be a plain term per channel. */
     int (*epilogue_axis)(const gri_leaf *leaf);
 
     /* Emits the leaf's steps, and sets the layout of each output. An input is row-major unless this

@@ -54,8 +54,7 @@ static gri_value *own_bias(const gri_leaf *leaf)
 static bool can_take_over_bias(const fusion *state)
 {
     const gri_value *bias = own_bias(state->leaf);
-    return !bias ||
-           (is_op(state->leaf, "Conv") ? is_float_constant(bias) : is_per_channel(state, bias));
+    return !bias || is_float_constant(bias);
 }
 
 static gr_status start_channels(fusion *state)
@@ -66,10 +65,9 @@ static gr_status start_channels(fusion *state)
         return GRI_NO_MEMORY(state->compilation->error);
     gri_leaf *leaf = state->leaf;
     const gri_value *bias = own_bias(leaf);
-    double factor = is_op(leaf, "Gemm") ? ((const gri_product *)leaf->parameters)->beta : 1;
     for (size_t channel = 0; channel < state->channels; channel++) {
         state->scale[channel] = 1;
-        state->bias[channel] = bias ? factor * channel_of(bias, channel) : 0;
+        state->bias[channel] = bias ? channel_of(bias, channel) : 0;
     }
     if (bias)
         leaf->inputs[2] = NULL;

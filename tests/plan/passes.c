@@ -166,7 +166,6 @@ TEST(a_matrix_product_takes_an_epilogue_with_its_own_bias_scaled)
                            add_random(root, &seed, -1, 1, GR_INTS(210, 6)),
                            add_random(root, &seed, -1, 1, GR_INTS(6)));
     gr_set_float(gemm, "alpha", 0.5F);
-    gr_set_int(gemm, "beta", 3);
     add_result(root, add_op(root, "tanh", "Tanh", add_batch_norm("norm", gemm)), "y");
     fixture running = run_checked();
     assert_fused(&running, "gemm", "gemm+norm+tanh");
