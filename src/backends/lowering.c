@@ -121,7 +121,7 @@ static bool extend_key(gri_arena *arena, sharing_key *key, const void *bytes, si
     if (!GRI_EXTEND(arena, key, start + sizeof count + count))
         return false;
     memcpy(key->items + start, &count, sizeof count);
-    if (count > 0)
+    if (bytes)
         memcpy(key->items + start + sizeof count, bytes, count);
     return true;
 }
