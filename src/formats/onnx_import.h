@@ -6,7 +6,8 @@
 #include "formats/onnx_message.h"
 #include "formats/wiring.h"
 
-/* Opsets 25 to this one only add types, ops and attributes, which compiling refuses by name. */
+/* Opsets 25 to this one keep the meaning of what was valid in 24. Compiling refuses what they add.
+ */
 enum {
     GRI_NEWEST_OPSET = 29
 };
