@@ -1,0 +1,188 @@
+/* Trials of the elementwise kernels and of softmax, against the C library in double precision. */
+#include "backends/kernels.h"
+
+#include "base/error.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Values of every magnitude, and now and then one from the edges of the type or of exp. */
+static float *wide_values(rig *on, size_t count)
+{
+    static const float edges[] = {0,       -0.0F, INFINITY, -INFINITY, NAN,     FLT_MAX, -FLT_MAX,
+                                  FLT_MIN, 88.7F, 88.8F,    -87.3F,    -103.9F, 1e-40F};
+    float *values = guarded(on, count);
+    for (size_t i = 0; !on->timing && i < count; i++) {
+        size_t kind = draw(on, 0, 200, 0);
+        int exponent = random_between(&on->seed, kind % 2 ? -25 : 0, 7);
+        values[i] = kind < GRI_COUNT(edges) ? edges[kind] : ldexpf(values[i], exponent);
+    }
+    return values;
+}
+
+static size_t map_floats(const gri_map_call *call)
+{
+    return block_floats(call->rows, call->length, call->pitch);
+}
+
+static gri_map_call draw_map(rig *on)
+{
+    gri_map_call call = {0};
+    call.rows = draw(on, 1, 5, 16);
+    call.length = draw(on, 1, 70, 208);
+    call.pitch = call.length + draw(on, 0, 2, 0);
+    float *input = wide_values(on, map_floats(&call));
+    call.input = input;
+    call.output = draw(on, 0, 1, 0) ? input : guarded(on, map_floats(&call));
+    return call;
+}
+
+/* Within 4 units in the last place, or within `least` where that is more. */
+static void expect_close(const rig *on, const float *actual, const float *expected, size_t count,
+                         double least)
+{
+    for (size_t i = 0; !on->timing && i < count; i++) {
+        double wanted = expected[i];
+        double allowed = fmax(4 * FLT_EPSILON * fabs(wanted), fmax(least, 4 * FLT_TRUE_MIN));
+        bool close = isfinite(wanted) ? fabs(actual[i] - wanted) <= allowed
+                                      : actual[i] == wanted || (isnan(wanted) && isnan(actual[i]));
+        if (!close)
+            stop_test(__FILE__, __LINE__, "element %zu is %.9g, not %.9g", i, actual[i], wanted);
+    }
+}
+
+static double clamped(double x, double low, double high)
+{
+    return isnan(x) ? x : fmin(fmax(x, low), high);
+}
+
+static double activation_of(double x, gri_activation activation)
+{
+    const double results[] = {
+        [GRI_NO_ACTIVATION] = x,
+        [GRI_CLAMP] = clamped(x, activation.alpha, activation.beta),
+        [GRI_LEAKY_RELU] = x < 0 ? activation.alpha * x : x,
+        [GRI_SIGMOID] = 1 / (1 + exp(-x)),
+        [GRI_TANH] = tanh(x),
+        [GRI_HARD_SIGMOID] = clamped(activation.alpha * x + activation.beta, 0, 1),
+        [GRI_HARD_SWISH] = x * clamped(x / 6 + 0.5, 0, 1),
+        [GRI_SWISH] = x / (1 + exp(-activation.alpha * x)),
+    };
+    return results[activation.kind];
+}
+
+void try_activation(rig *on, size_t variant)
+{
+    static const char *const names[] = {"identity", "clamp",        "leaky relu", "sigmoid",
+                                        "tanh",     "hard sigmoid", "hard swish", "swish"};
+    gri_activation activation = {(gri_activation_kind)variant, 0.25F, 0.625F};
+    gri_map_call call = draw_map(on);
+    size_t floats = map_floats(&call);
+    float *expected = guarded_copy(on, call.output, floats);
+    for (size_t i = 0; i < floats; i++) {
+        if (i % call.pitch < call.length)
+            expected[i] = (float)activation_of(call.input[i], activation);
+    }
+    RUN(on, on->kernels->activate(&call, activation), floats, "floats/s  %s", names[variant]);
+    /* Hard swish cancels near -3, by its definition. */
+    expect_close(on, call.output, expected, floats, variant == GRI_HARD_SWISH ? 2e-7 : 0);
+}
+
+void try_unary(rig *on, size_t variant)
+{
+    static const char *const names[] = {"negate", "absolute", "reciprocal", "square root", "exp"};
+    gri_map_call call = draw_map(on);
+    size_t floats = map_floats(&call);
+    float *expected = guarded_copy(on, call.output, floats);
+    for (size_t i = 0; i < floats; i++) {
+        double x = call.input[i];
+        const double results[] = {-x, fabs(x), 1 / x, sqrt(x), exp(x)};
+        if (i % call.pitch < call.length)
+            expected[i] = (float)results[variant];
+    }
+    RUN(on, on->kernels->unary(&call, (gri_unary)variant), floats, "floats/s  %s", names[variant]);
+    expect_close(on, call.output, expected, floats, 0);
+}
+
+/* `copies` operands of one shape, `*floats` apart. */
+static gri_binary_operand draw_operand(rig *on, const gri_binary_call *call, size_t copies,
+                                       size_t *floats)
+{
+    gri_binary_operand operand = {.repeats = draw(on, 0, 2, 1) == 0};
+    size_t length = operand.repeats ? 1 : call->length;
+    operand.pitch = draw(on, 0, 2, 1) ? length + draw(on, 0, 2, 0) : 0;
+    *floats = block_floats(call->rows, length, operand.pitch);
+    operand.data = copies > 1 ? guarded(on, copies * *floats) : wide_values(on, *floats);
+    return operand;
+}
+
+static double operand_at(const gri_binary_operand *operand, size_t offset, size_t row, size_t i)
+{
+    return operand->data[offset + row * operand->pitch + (operand->repeats ? 0 : i)];
+}
+
+void try_binary(rig *on, size_t variant)
+{
+    static const char *const names[] = {"add",     "subtract", "multiply", "divide",
+                                        "maximum", "minimum",  "prelu",    "scale and shift"};
+    bool shifts = variant == GRI_SCALE_AND_SHIFT;
+    gri_binary_call call = {0};
+    call.rows = draw(on, 1, 5, 16);
+    call.length = draw(on, 1, 70, 208);
+    call.output_pitch = call.length + draw(on, 0, 2, 0);
+    size_t floats;
+    call.a = draw_operand(on, &call, 1, &floats);
+    call.b = draw_operand(on, &call, shifts ? 2 : 1, &floats);
+    call.shift_offset = shifts ? floats : 0;
+    floats = block_floats(call.rows, call.length, call.output_pitch);
+    call.output = guarded(on, floats);
+
+    float *expected = guarded_copy(on, call.output, floats);
+    for (size_t row = 0; row < call.rows; row++) {
+        for (size_t i = 0; i < call.length; i++) {
+            double a = operand_at(&call.a, 0, row, i);
+            double b = operand_at(&call.b, 0, row, i);
+            bool unordered = isnan(a) || isnan(b);
+            const double results[] = {a + b,
+                                      a - b,
+                                      a * b,
+                                      a / b,
+                                      unordered ? NAN : fmax(a, b),
+                                      unordered ? NAN : fmin(a, b),
+                                      a < 0 ? a * b : a,
+                                      a * b + operand_at(&call.b, call.shift_offset, row, i)};
+            expected[row * call.output_pitch + i] = (float)results[variant];
+        }
+    }
+    RUN(on, on->kernels->binary(&call, (gri_binary)variant), floats, "floats/s  %s",
+        names[variant]);
+    expect_close(on, call.output, expected, floats, shifts ? 2e-7 : 0);
+}
+
+static void softmax_line(const float *input, float *output, size_t count, size_t stride)
+{
+    double largest = -INFINITY;
+    for (size_t i = 0; i < count; i++)
+        largest = fmax(largest, input[i * stride]);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += input[i * stride] == largest ? 1 : exp(input[i * stride] - largest);
+    for (size_t i = 0; i < count; i++) {
+        double weight = input[i * stride] == largest ? 1 : exp(input[i * stride] - largest);
+        output[i * stride] = (float)(weight / sum);
+    }
+}
+
+void try_softmax(rig *on, size_t variant)
+{
+    gri_map_call call = draw_map(on);
+    size_t floats = map_floats(&call);
+    float *expected = guarded_copy(on, call.output, floats);
+    for (size_t i = 0; variant == 0 && i < call.rows; i++)
+        softmax_line(call.input + i * call.pitch, expected + i * call.pitch, call.length, 1);
+    for (size_t i = 0; variant == 1 && i < call.length; i++)
+        softmax_line(call.input + i, expected + i, call.rows, call.pitch);
+    RUN(on, (variant ? on->kernels->softmax_columns : on->kernels->softmax_rows)(&call), floats,
+        "floats/s  softmax of %s", variant ? "columns" : "rows");
+    expect_close(on, call.output, expected, floats, 2e-7);
+}

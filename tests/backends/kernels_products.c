@@ -1,0 +1,124 @@
+/* Trials of the matrix product's tiles, of packing, and of transposition. */
+#include "backends/kernels.h"
+
+#include <math.h>
+
+enum {
+    MOST_SEGMENTS = 3,
+    MOST_REPEATS = 8,
+    TABLE_PITCH = MOST_REPEATS * GRI_GEMM_MAX_ROWS + 1,
+};
+
+static double dot_product(const gri_gemm_call *call, size_t row, size_t column, size_t width)
+{
+    double sum = 0;
+    for (size_t segment = 0; segment < call->segments; segment++) {
+        const float *input = call->table[segment * call->table_pitch + row] + call->offset;
+        for (size_t k = 0; k < call->length; k++)
+            sum += (double)input[k] * call->weights[(segment * call->length + k) * width + column];
+    }
+    return sum;
+}
+
+/* The pieces of the rows lie in reverse order, and one may hold a NaN for the clamp to keep. */
+static void fill_table(rig *on, const gri_gemm_call *call, size_t rows, const float **table)
+{
+    size_t pieces = call->segments * rows;
+    float *input = guarded(on, call->offset + pieces * call->length);
+    if (draw(on, 0, 3, 1) == 0)
+        input[call->offset] = NAN;
+    for (size_t i = 0; i < pieces; i++)
+        table[i / rows * TABLE_PITCH + i % rows] = input + (pieces - 1 - i) * call->length;
+}
+
+void try_gemm(rig *on, size_t variant)
+{
+    size_t vectors = variant / GRI_GEMM_MAX_ROWS + 1;
+    size_t height = variant % GRI_GEMM_MAX_ROWS + 1;
+    gri_gemm_kernel *kernel = on->kernels->gemm[vectors - 1][height - 1];
+    bool promised =
+        vectors <= on->kernels->gemm_vectors && height <= on->kernels->gemm_rows[vectors - 1];
+    assert_true(promised == (kernel != NULL));
+    if (!kernel)
+        return;
+    const float *table[MOST_SEGMENTS * TABLE_PITCH];
+    size_t width = vectors * on->kernels->lanes;
+    gri_gemm_call call = {.table = table, .table_pitch = TABLE_PITCH};
+    call.offset = draw(on, 0, 5, 0);
+    call.segments = draw(on, 1, MOST_SEGMENTS, 1);
+    call.length = draw(on, 1, 19, 272);
+    call.repeats = draw(on, 1, 3, MOST_REPEATS);
+    call.columns = width - draw(on, 0, (int)on->kernels->lanes - 1, 0);
+    call.output_pitch = call.columns + draw(on, 0, 3, 0);
+    size_t rows = call.repeats * height;
+    size_t floats = block_floats(rows, call.columns, call.output_pitch);
+    fill_table(on, &call, rows, table);
+    call.weights = guarded(on, call.segments * call.length * width);
+    call.upcoming = (const char *)call.weights;
+    call.output = guarded(on, floats);
+    call.finish = draw_finish(on, call.columns, call.output, floats);
+
+    float *expected = guarded_copy(on, call.output, floats);
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t column = 0; column < call.columns; column++) {
+            size_t place = row * call.output_pitch + column;
+            expected[place] =
+                finished(&call.finish, dot_product(&call, row, column, width), column, place);
+        }
+    }
+    RUN(on, kernel(&call), 2 * rows * width * call.length, "flop/s    gemm %zux%zu", height, width);
+    expect_floats(on, call.output, expected, floats, 1e-5);
+}
+
+void try_pack(rig *on, size_t variant)
+{
+    gri_pack_call call = {.by_column = variant, .factor = 0.5F};
+    call.columns = draw(on, 1, 67, 64);
+    call.channels = draw(on, 1, 21, call.by_column ? 32 : 288);
+    call.taps = call.by_column ? draw(on, 1, 9, 9) : 1;
+    size_t depth = call.channels * call.taps;
+    size_t length = call.by_column ? depth : call.columns;
+    call.source_pitch = length + draw(on, 0, 3, 0);
+    call.source =
+        guarded(on, block_floats(call.by_column ? call.columns : depth, length, call.source_pitch));
+    call.scale = draw(on, 0, 1, 1) ? guarded(on, call.columns) : NULL;
+    size_t width = gri_round_up(call.columns, on->kernels->lanes);
+    call.panel = guarded(on, depth * width);
+
+    float *expected = guarded(on, depth * width);
+    for (size_t i = 0; i < depth * width; i++) {
+        size_t column = i % width;
+        size_t channel = i / width % call.channels;
+        size_t tap = i / width / call.channels;
+        size_t from = call.by_column ? column * call.source_pitch + channel * call.taps + tap
+                                     : channel * call.source_pitch + column;
+        expected[i] = 0;
+        if (column < call.columns)
+            expected[i] = call.source[from] * (call.scale ? call.scale[column] : 1) / 2;
+    }
+    RUN(on, on->kernels->pack(&call), depth * width, "floats/s  pack by %s",
+        call.by_column ? "column" : "row");
+    expect_floats(on, call.panel, expected, depth * width, 0);
+}
+
+void try_transpose(rig *on, size_t variant)
+{
+    (void)variant;
+    gri_transpose_call call = {0};
+    call.rows = draw(on, 1, 37, 96);
+    call.columns = draw(on, 1, 37, 96);
+    call.input_pitch = draw(on, 0, 5, 1) ? call.rows + draw(on, 0, 3, 0) : 0;
+    call.output_pitch = call.columns + draw(on, 0, 3, 0);
+    call.input = guarded(on, block_floats(call.columns, call.rows, call.input_pitch));
+    size_t floats = block_floats(call.rows, call.columns, call.output_pitch);
+    call.output = guarded(on, floats);
+
+    float *expected = guarded_copy(on, call.output, floats);
+    for (size_t row = 0; row < call.rows; row++) {
+        for (size_t column = 0; column < call.columns; column++)
+            expected[row * call.output_pitch + column] =
+                call.input[column * call.input_pitch + row];
+    }
+    RUN(on, on->kernels->transpose(&call), floats, "floats/s  transpose");
+    expect_floats(on, call.output, expected, floats, 0);
+}
