@@ -1,4 +1,5 @@
 test_programs += {
+  'cpu': files('cpu.c', 'sketch.c'),
   'kernels': files(
     'kernels.c',
     'kernels_elementwise.c',

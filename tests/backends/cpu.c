@@ -1,0 +1,390 @@
+/* The `cpu` back end against the reference, on random ops, shapes, layouts and epilogues. Some
+ * cases of each kind are large enough to be cut into tiles. */
+#include "backends/sketch.h"
+
+#include "backends/backend.h"
+
+#define SHAPE(...) ((gr_tensor[]){gr_tensor_wrap(NULL, GR_FLOAT32, GR_INTS(__VA_ARGS__))})
+
+static const char *pick_name(sketch *draft, const char *const *names, size_t count)
+{
+    return names[pick(draft, 0, (int)count - 1)];
+}
+
+static source scalar(sketch *draft, float value)
+{
+    return constant_of(draft, &(gr_tensor){.data = &value, .type = GR_FLOAT32});
+}
+
+static source activate(sketch *draft, source x)
+{
+    static const char *const ops[] = {"Relu",        "LeakyRelu", "Sigmoid", "Tanh",
+                                      "HardSigmoid", "HardSwish", "Swish"};
+    if (pick(draft, 0, 4) > 0)
+        return APPLY(draft, pick_name(draft, ops, GRI_COUNT(ops)), x);
+    source low = scalar(draft, -0.25F);
+    return APPLY(draft, "Clip", x, low, scalar(draft, 0.5F));
+}
+
+static source normalise(sketch *draft, source x, int64_t channels,
+                        source (*make)(sketch *, const gr_tensor *))
+{
+    source operands[5] = {x};
+    for (size_t i = 1; i < GRI_COUNT(operands); i++)
+        operands[i] = make(draft, SHAPE(channels));
+    operands[4] = APPLY(draft, "Exp", operands[4]);
+    return apply(draft, "BatchNormalization", operands, GRI_COUNT(operands));
+}
+
+static source add_epilogue(sketch *draft, source x, const gr_tensor *shape, bool has_channels)
+{
+    if (has_channels && pick(draft, 0, 1))
+        x = normalise(draft, x, shape->shape[1], random_constant);
+    if (!has_channels && shape->rank > 0 && pick(draft, 0, 1))
+        x = APPLY(draft, "Mul", x, random_constant(draft, SHAPE(shape->shape[shape->rank - 1])));
+    if (pick(draft, 0, 1))
+        x = APPLY(draft, "Add", x, random_operand(draft, shape));
+    return pick(draft, 0, 2) ? activate(draft, x) : x;
+}
+
+/* ---- Windows. */
+
+typedef struct window {
+    gr_tensor input;
+    gr_tensor output;
+    int64_t kernel[2];
+    int64_t strides[2];
+    int64_t dilations[2];
+    int64_t pads[4];
+} window;
+
+static window pick_window(sketch *draft, int64_t channels, int least_kernel, int most_kernel)
+{
+    int axes = pick(draft, 0, 3) ? 2 : 1;
+    window drawn = {.input = pick_shape(draft, 2 + axes, axes == 1 ? 300 : 24)};
+    drawn.input.shape[0] = pick(draft, 0, 2) ? 1 : pick(draft, 2, 3);
+    drawn.input.shape[1] = channels;
+    drawn.output = drawn.input;
+    for (int i = 0; i < axes; i++) {
+        drawn.kernel[i] = pick(draft, least_kernel, most_kernel);
+        drawn.strides[i] = pick(draft, 0, 1) ? 1 : pick(draft, 2, 3);
+        drawn.dilations[i] = pick(draft, 0, 4) ? 1 : pick(draft, 2, 3);
+        int reach = (int)((drawn.kernel[i] - 1) * drawn.dilations[i]) + 1;
+        drawn.pads[i] = pick(draft, 0, reach);
+        drawn.pads[axes + i] = pick(draft, 0, reach);
+        int64_t room = drawn.input.shape[2 + i] + drawn.pads[i] + drawn.pads[axes + i] - reach;
+        drawn.input.shape[2 + i] += room < 0 ? -room : 0;
+        drawn.output.shape[2 + i] = (room < 0 ? 0 : room) / drawn.strides[i] + 1;
+    }
+    return drawn;
+}
+
+static void set_window(gr_node *node, const window *drawn)
+{
+    int axes = drawn->input.rank - 2;
+    gr_set_ints(node, "kernel_shape", drawn->kernel, axes);
+    gr_set_ints(node, "strides", drawn->strides, axes);
+    gr_set_ints(node, "dilations", drawn->dilations, axes);
+    gr_set_ints(node, "pads", drawn->pads, 2 * axes);
+}
+
+static source convolve(sketch *draft, window drawn, int64_t groups, int64_t outputs_per_group)
+{
+    drawn.output.shape[1] = groups * outputs_per_group;
+    gr_tensor filter = *SHAPE(drawn.output.shape[1], drawn.input.shape[1] / groups, drawn.kernel[0],
+                              drawn.kernel[1]);
+    filter.rank = drawn.input.rank;
+    source operands[3] = {random_input(draft, &drawn.input)};
+    operands[1] = random_operand(draft, &filter);
+    operands[2] = random_operand(draft, SHAPE(filter.shape[0]));
+    source result = apply(draft, "Conv", operands, (size_t)pick(draft, 2, 3));
+    set_window(result.node, &drawn);
+    gr_set_int(result.node, "group", groups);
+    return add_epilogue(draft, result, &drawn.output, true);
+}
+
+static source dense(sketch *draft, const char **kernel)
+{
+    *kernel = "conv.dense";
+    window drawn = pick_window(draft, pick(draft, 1, 14), 2, 4);
+    return convolve(draft, drawn, 1, pick(draft, 1, 70));
+}
+
+static source pointwise(sketch *draft, const char **kernel)
+{
+    *kernel = "conv.pointwise";
+    window drawn = pick_window(draft, pick(draft, 9, 40), 1, 1);
+    return convolve(draft, drawn, 1, pick(draft, 1, 150));
+}
+
+static source grouped(sketch *draft, const char **kernel)
+{
+    *kernel = "conv.grouped";
+    int64_t groups = pick(draft, 2, 4);
+    window drawn = pick_window(draft, groups * pick(draft, 2, 7), 1, 3);
+    return convolve(draft, drawn, groups, pick(draft, 1, 20));
+}
+
+static source depthwise(sketch *draft, const char **kernel)
+{
+    *kernel = "conv.depthwise";
+    int64_t groups = pick(draft, 0, 3) ? pick(draft, 2, 40) : pick(draft, 60, 150);
+    window drawn = pick_window(draft, groups, 1, 5);
+    return convolve(draft, drawn, groups, pick(draft, 0, 2) ? 1 : pick(draft, 2, 3));
+}
+
+/* The filter is larger than a block of the cache, so that sums pass through the output. */
+static source deep(sketch *draft, const char **kernel)
+{
+    *kernel = "conv.dense";
+    window drawn = {*SHAPE(1, pick(draft, 0, 1) ? 700 : 6001, 3, 4),
+                    *SHAPE(1, 0, 3, 3),
+                    .kernel = {3, 2},
+                    {1, 1},
+                    {1, 1},
+                    {1, 0, 1, 0}};
+    return convolve(draft, drawn, 1, pick(draft, 50, 70));
+}
+
+/* The residual is the convolution's own input, which it must not overwrite. */
+static source shortcut(sketch *draft, const char **kernel)
+{
+    int64_t channels = pick(draft, 9, 80);
+    int64_t groups = pick(draft, 0, 1) ? channels : 1;
+    *kernel = groups > 1 ? "conv.depthwise" : "conv.dense";
+    source x = APPLY(draft, "Relu", random_input(draft, SHAPE(1, channels, 9, 11)));
+    source filter = random_constant(draft, SHAPE(channels, channels / groups, 3, 3));
+    source result = APPLY(draft, "Conv", x, filter);
+    gr_set_ints(result.node, "pads", GR_INTS(1, 1, 1, 1));
+    gr_set_int(result.node, "group", groups);
+    return APPLY(draft, "Add", result, x);
+}
+
+static source pool(sketch *draft, const char **kernel)
+{
+    bool averages = pick(draft, 0, 1);
+    *kernel = averages ? "pool.average" : "pool.max";
+    window drawn = pick_window(draft, pick(draft, 1, 140), 1, 4);
+    source input = random_input(draft, &drawn.input);
+    source result = APPLY(draft, averages ? "AveragePool" : "MaxPool", input);
+    set_window(result.node, &drawn);
+    gr_set_int(result.node, "ceil_mode", pick(draft, 0, 1));
+    if (averages)
+        gr_set_int(result.node, "count_include_pad", pick(draft, 0, 1));
+    return result;
+}
+
+static source global_pool(sketch *draft, const char **kernel)
+{
+    gr_tensor shape = pick_shape(draft, pick(draft, 3, 5), 12);
+    shape.shape[0] = pick(draft, 1, 2);
+    shape.shape[1] = pick(draft, 1, 700);
+    source input = random_input(draft, &shape);
+    int kind = pick(draft, 0, 2);
+    *kernel = kind == 0 ? "pool.max" : "pool.average";
+    if (kind < 2)
+        return APPLY(draft, kind == 0 ? "GlobalMaxPool" : "GlobalAveragePool", input);
+    gr_tensor axes = gr_tensor_wrap((const int64_t[]){2, 3, 4}, GR_INT64, GR_INTS(shape.rank - 2));
+    source result = APPLY(draft, "ReduceMean", input, constant_of(draft, &axes));
+    gr_set_int(result.node, "keepdims", pick(draft, 0, 1));
+    return result;
+}
+
+/* ---- Products. */
+
+/* A shape that broadcasts to the given one. */
+static gr_tensor narrow(sketch *draft, const gr_tensor *full, int least_rank)
+{
+    gr_tensor shape = *full;
+    if (pick(draft, 0, 2) == 0)
+        return shape;
+    shape.rank = pick(draft, least_rank, full->rank);
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.shape[axis] = pick(draft, 0, 2) ? full->shape[full->rank - shape.rank + axis] : 1;
+    return shape;
+}
+
+static source gemm(sketch *draft, const char **kernel)
+{
+    *kernel = "gemm";
+    gr_tensor output = pick_shape(draft, 2, 130);
+    int64_t rows = output.shape[0];
+    int64_t columns = output.shape[1];
+    int64_t depth = pick(draft, 1, 60);
+    bool transpose_a = pick(draft, 0, 1);
+    bool transpose_b = pick(draft, 0, 1);
+    gr_tensor c = narrow(draft, &output, 0);
+    source operands[3];
+    operands[0] = random_operand(draft, transpose_a ? SHAPE(depth, rows) : SHAPE(rows, depth));
+    operands[1] = (operands[0].node ? random_input : random_operand)(
+        draft, transpose_b ? SHAPE(columns, depth) : SHAPE(depth, columns));
+    operands[2] = random_operand(draft, &c);
+    source result = apply(draft, "Gemm", operands, pick(draft, 0, 3) ? 3 : 2);
+    gr_set_int(result.node, "transA", transpose_a);
+    gr_set_int(result.node, "transB", transpose_b);
+    gr_set_float(result.node, "alpha", pick(draft, 0, 1) ? 1 : 0.7F);
+    gr_set_float(result.node, "beta", pick(draft, 0, 1) ? 1 : -1.5F);
+    return add_epilogue(draft, result, &output, true);
+}
+
+static source batched_product(sketch *draft, const char **kernel)
+{
+    *kernel = "gemm";
+    gr_tensor batch = pick_shape(draft, pick(draft, 0, 2), 4);
+    gr_tensor sizes = pick_shape(draft, 3, 70);
+    gr_tensor shapes[2];
+    for (int side = 0; side < 2; side++) {
+        shapes[side] = narrow(draft, &batch, 0);
+        shapes[side].shape[shapes[side].rank++] = sizes.shape[side];
+        shapes[side].shape[shapes[side].rank++] = sizes.shape[side + 1];
+        if (pick(draft, 0, 7) == 0)
+            shapes[side] = *SHAPE(sizes.shape[1]);
+    }
+    source left = random_input(draft, &shapes[0]);
+    source result = APPLY(draft, "MatMul", left, random_operand(draft, &shapes[1]));
+    if (shapes[0].rank == 1 || shapes[1].rank == 1)
+        return activate(draft, result);
+    return add_epilogue(draft, result, SHAPE(sizes.shape[0], sizes.shape[2]), false);
+}
+
+/* ---- The rest. */
+
+static gr_tensor pick_any_shape(sketch *draft, int least_rank)
+{
+    static const int most_extent[] = {1, 90000, 400, 70, 26, 12};
+    int rank = pick(draft, 0, 1) ? 4 : pick(draft, least_rank, 5);
+    return pick_shape(draft, rank, most_extent[rank]);
+}
+
+static source unary(sketch *draft, const char **kernel)
+{
+    static const char *const ops[] = {"Neg", "Abs", "Reciprocal", "Sqrt", "Exp"};
+    *kernel = "unary";
+    gr_tensor shape = pick_any_shape(draft, 0);
+    source input = random_input(draft, &shape);
+    return pick(draft, 0, 1) ? activate(draft, input)
+                             : APPLY(draft, pick_name(draft, ops, GRI_COUNT(ops)), input);
+}
+
+static source binary(sketch *draft, const char **kernel)
+{
+    static const char *const ops[] = {"Add", "Sum", "Sub", "Mul", "Div", "Max", "Min"};
+    *kernel = "binary";
+    gr_tensor full = pick_any_shape(draft, 0);
+    gr_tensor first = narrow(draft, &full, 0);
+    gr_tensor second = narrow(draft, &full, 0);
+    bool rectifies = pick(draft, 0, 7) == 0;
+    source operands[2] = {random_input(draft, rectifies ? &full : &first)};
+    operands[1] = random_operand(draft, &second);
+    if (rectifies)
+        return apply(draft, "PRelu", operands, 2);
+    int side = pick(draft, 0, 1);
+    return APPLY(draft, pick_name(draft, ops, GRI_COUNT(ops)), operands[side], operands[!side]);
+}
+
+static source batch_norm(sketch *draft, const char **kernel)
+{
+    *kernel = "batch_norm";
+    gr_tensor shape = pick_any_shape(draft, 1);
+    return normalise(draft, random_input(draft, &shape), shape.rank > 1 ? shape.shape[1] : 1,
+                     random_operand);
+}
+
+static source softmax(sketch *draft, const char **kernel)
+{
+    *kernel = "softmax";
+    gr_tensor shape = pick_any_shape(draft, 1);
+    source input = random_input(draft, &shape);
+    source logits = APPLY(draft, "Mul", input, scalar(draft, pick(draft, 0, 3) ? 10 : 1e30F));
+    source result = APPLY(draft, "Softmax", logits);
+    gr_set_int(result.node, "axis", pick(draft, -shape.rank, shape.rank - 1));
+    return result;
+}
+
+static source concat(sketch *draft, const char **kernel)
+{
+    *kernel = "concat";
+    gr_tensor shape = pick_any_shape(draft, 1);
+    int axis = shape.rank > 1 && pick(draft, 0, 1) ? 1 : pick(draft, 0, shape.rank - 1);
+    source operands[4] = {random_input(draft, &shape)};
+    size_t count = (size_t)pick(draft, 1, GRI_COUNT(operands));
+    for (size_t i = 1; i < count; i++) {
+        shape.shape[axis] = pick(draft, 1, 20);
+        operands[i] = random_operand(draft, &shape);
+    }
+    source result = apply(draft, "Concat", operands, count);
+    gr_set_int(result.node, "axis", axis);
+    return result;
+}
+
+/* It may be a view, and so have no step. */
+static source transpose(sketch *draft, const char **kernel)
+{
+    *kernel = NULL;
+    gr_tensor shape = pick_any_shape(draft, 1);
+    int64_t order[GR_MAX_RANK] = {0};
+    for (int axis = 1; axis < shape.rank; axis++) {
+        int other = pick(draft, 0, axis);
+        order[axis] = order[other];
+        order[other] = axis;
+    }
+    source result = APPLY(draft, "Transpose", random_input(draft, &shape));
+    gr_set_ints(result.node, "perm", order, shape.rank);
+    return pick(draft, 0, 1) ? result : APPLY(draft, "Neg", result);
+}
+
+#define MATCHES_THE_REFERENCE(kind, count, tolerance)                                              \
+    TEST(kind##_matches_the_reference)                                                             \
+    {                                                                                              \
+        check_sketches(kind, count, tolerance);                                                    \
+    }
+
+MATCHES_THE_REFERENCE(dense, 100, 2e-5)
+MATCHES_THE_REFERENCE(pointwise, 60, 2e-5)
+MATCHES_THE_REFERENCE(grouped, 60, 2e-5)
+MATCHES_THE_REFERENCE(depthwise, 120, 2e-5)
+MATCHES_THE_REFERENCE(deep, 4, 5e-4)
+MATCHES_THE_REFERENCE(shortcut, 10, 5e-5)
+MATCHES_THE_REFERENCE(pool, 80, 1e-6)
+MATCHES_THE_REFERENCE(global_pool, 40, 1e-6)
+MATCHES_THE_REFERENCE(gemm, 120, 2e-5)
+MATCHES_THE_REFERENCE(batched_product, 120, 2e-5)
+MATCHES_THE_REFERENCE(unary, 60, 1e-6)
+MATCHES_THE_REFERENCE(binary, 300, 1e-6)
+MATCHES_THE_REFERENCE(batch_norm, 40, 1e-6)
+MATCHES_THE_REFERENCE(softmax, 60, 1e-6)
+MATCHES_THE_REFERENCE(concat, 60, 0)
+MATCHES_THE_REFERENCE(transpose, 200, 0)
+
+TEST(an_unknown_instruction_set_is_refused_with_the_known_ones)
+{
+    const struct gri_cpu_kernels *kernels;
+    const char *chosen;
+    gr_error error;
+    assert_fails(gri_cpu_choose_kernels("mmx", &kernels, &chosen, &error), error, GR_INVALID,
+                 "portable");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(dense_matches_the_reference),
+        cmocka_unit_test(pointwise_matches_the_reference),
+        cmocka_unit_test(grouped_matches_the_reference),
+        cmocka_unit_test(depthwise_matches_the_reference),
+        cmocka_unit_test(deep_matches_the_reference),
+        cmocka_unit_test(shortcut_matches_the_reference),
+        cmocka_unit_test(pool_matches_the_reference),
+        cmocka_unit_test(global_pool_matches_the_reference),
+        cmocka_unit_test(gemm_matches_the_reference),
+        cmocka_unit_test(batched_product_matches_the_reference),
+        cmocka_unit_test(unary_matches_the_reference),
+        cmocka_unit_test(binary_matches_the_reference),
+        cmocka_unit_test(batch_norm_matches_the_reference),
+        cmocka_unit_test(softmax_matches_the_reference),
+        cmocka_unit_test(concat_matches_the_reference),
+        cmocka_unit_test(transpose_matches_the_reference),
+        cmocka_unit_test(an_unknown_instruction_set_is_refused_with_the_known_ones),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,47 @@
+/* Small random graphs, built through the public API, and the check that the `cpu` back end runs
+ * them as the reference does. */
+#ifndef TESTS_BACKENDS_SKETCH_H
+#define TESTS_BACKENDS_SKETCH_H
+
+#include "support/testing.h"
+
+typedef struct sketch {
+    uint64_t seed;
+    gr_graph *graph;
+    gr_tensor *inputs[16];
+    size_t input_count;
+    int node_count;
+} sketch;
+
+/* An output of a node, or else an input of the graph. */
+typedef struct source {
+    gr_node *node;
+    int input;
+} source;
+
+int pick(sketch *draft, int low, int high);
+
+/* A shape with extents from 1 to `most`. */
+gr_tensor pick_shape(sketch *draft, int rank, int most);
+
+source constant_of(sketch *draft, const gr_tensor *value);
+source random_constant(sketch *draft, const gr_tensor *shape);
+
+/* An input of the graph. Sometimes it passes a pool of one pixel, which makes it channels last. */
+source random_input(sketch *draft, const gr_tensor *shape);
+
+/* Either of those. */
+source random_operand(sketch *draft, const gr_tensor *shape);
+
+#define APPLY(draft, op, ...)                                                                      \
+    apply((draft), (op), (source[]){__VA_ARGS__}, sizeof((source[]){__VA_ARGS__}) / sizeof(source))
+source apply(sketch *draft, const char *op, const source *operands, size_t count);
+
+/* Draws a graph's result, and names a kernel that its plan must have, or NULL. */
+typedef source sketcher(sketch *draft, const char **kernel);
+
+/* On each instruction set, each of `count` graphs must match the reference, have the same bits on
+ * 1 and 3 threads, and have no step that falls back on the reference. */
+void check_sketches(sketcher *draw, int count, double tolerance);
+
+#endif
