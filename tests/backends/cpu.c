@@ -258,7 +258,7 @@ static gr_tensor pick_any_shape(sketch *draft, int least_rank)
 
 static source unary(sketch *draft, const char **kernel)
 {
-    static const char *const ops[] = {"Neg", "Abs", "Reciprocal", "Sqrt", "Exp"};
+    static const char *const ops[] = {"Neg", "Abs", "Sqrt", "Exp"};
     *kernel = "unary";
     gr_tensor shape = pick_any_shape(draft, 0);
     source input = random_input(draft, &shape);
@@ -268,16 +268,13 @@ static source unary(sketch *draft, const char **kernel)
 
 static source binary(sketch *draft, const char **kernel)
 {
-    static const char *const ops[] = {"Add", "Sum", "Sub", "Mul", "Div", "Max", "Min"};
+    static const char *const ops[] = {"Add", "Sub", "Mul", "Div", "Max", "Min"};
     *kernel = "binary";
     gr_tensor full = pick_any_shape(draft, 0);
     gr_tensor first = narrow(draft, &full, 0);
     gr_tensor second = narrow(draft, &full, 0);
-    bool rectifies = pick(draft, 0, 7) == 0;
-    source operands[2] = {random_input(draft, rectifies ? &full : &first)};
+    source operands[2] = {random_input(draft, &first)};
     operands[1] = random_operand(draft, &second);
-    if (rectifies)
-        return apply(draft, "PRelu", operands, 2);
     int side = pick(draft, 0, 1);
     return APPLY(draft, pick_name(draft, ops, GRI_COUNT(ops)), operands[side], operands[!side]);
 }

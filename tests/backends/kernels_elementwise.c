@@ -90,13 +90,13 @@ void try_activation(rig *on, size_t variant)
 
 void try_unary(rig *on, size_t variant)
 {
-    static const char *const names[] = {"negate", "absolute", "reciprocal", "square root", "exp"};
+    static const char *const names[] = {"negate", "absolute", "square root", "exp"};
     gri_map_call call = draw_map(on);
     size_t floats = map_floats(&call);
     float *expected = guarded_copy(on, call.output, floats);
     for (size_t i = 0; i < floats; i++) {
         double x = call.input[i];
-        const double results[] = {-x, fabs(x), 1 / x, sqrt(x), exp(x)};
+        const double results[] = {-x, fabs(x), sqrt(x), exp(x)};
         if (i % call.pitch < call.length)
             expected[i] = (float)results[variant];
     }
@@ -123,8 +123,8 @@ static double operand_at(const gri_binary_operand *operand, size_t offset, size_
 
 void try_binary(rig *on, size_t variant)
 {
-    static const char *const names[] = {"add",     "subtract", "multiply", "divide",
-                                        "maximum", "minimum",  "prelu",    "scale and shift"};
+    static const char *const names[] = {"add",     "subtract", "multiply",       "divide",
+                                        "maximum", "minimum",  "scale and shift"};
     bool shifts = variant == GRI_SCALE_AND_SHIFT;
     gri_binary_call call = {0};
     call.rows = draw(on, 1, 5, 16);
@@ -149,7 +149,6 @@ void try_binary(rig *on, size_t variant)
                                       a / b,
                                       unordered ? NAN : fmax(a, b),
                                       unordered ? NAN : fmin(a, b),
-                                      a < 0 ? a * b : a,
                                       a * b + operand_at(&call.b, call.shift_offset, row, i)};
             expected[row * call.output_pitch + i] = (float)results[variant];
         }

@@ -92,7 +92,6 @@ typedef struct gri_map_call {
 typedef enum gri_unary {
     GRI_NEGATE,
     GRI_ABSOLUTE,
-    GRI_RECIPROCAL,
     GRI_SQUARE_ROOT,
     GRI_EXPONENTIAL,
 } gri_unary;
@@ -104,7 +103,6 @@ typedef enum gri_binary {
     GRI_DIVIDE,
     GRI_MAXIMUM, /* these two give NaN if either operand is */
     GRI_MINIMUM,
-    GRI_PARAMETRIC_RELU,
     GRI_SCALE_AND_SHIFT, /* a * b + the float that is `shift_offset` after b */
 } gri_binary;
 
@@ -125,7 +123,7 @@ typedef struct gri_binary_call {
     size_t output_pitch;
 } gri_binary_call;
 
-/* output[r][c] = input[c][r]. It moves bits, so any type of four bytes will do. */
+/* output[r][c] = input[c][r]. */
 typedef struct gri_transpose_call {
     const float *input;
     size_t input_pitch;

@@ -74,8 +74,9 @@ INLINE void run_channels(const gri_window_call *call, const run_place *at, size_
     }
 }
 
-INLINE void depthwise_runs(const gri_window_call *restrict call, size_t width, size_t stride)
+INLINE void depthwise_runs(const gri_window_call *given, size_t width, size_t stride)
 {
+    const gri_window_call *call = PRIVATE_COPY(gri_window_call, given);
     const run_shape interior = {width, stride, false};
     const run_shape border = {width, stride, true};
     for (size_t column = call->columns.first; column < call->columns.end; column += RUN_PIXELS) {
@@ -100,7 +101,7 @@ INLINE void depthwise_runs(const gri_window_call *restrict call, size_t width, s
     }
 }
 
-static void depthwise(const gri_window_call *restrict call)
+static void depthwise(const gri_window_call *call)
 {
     int64_t width = call->axis.dilation == 1 ? call->axis.kernel : 0;
     int64_t stride = call->axis.stride;

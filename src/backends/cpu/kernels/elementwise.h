@@ -34,8 +34,6 @@ INLINE vector unary_of(vector x, gri_unary function)
         return -x;
     case GRI_ABSOLUTE:
         return absolute(x);
-    case GRI_RECIPROCAL:
-        return 1 / x;
     case GRI_SQUARE_ROOT:
         return square_root(x);
     case GRI_EXPONENTIAL:
@@ -46,8 +44,9 @@ INLINE vector unary_of(vector x, gri_unary function)
 
 /* The choice of function stays inside these loops. Its branch is always predicted, and costs less
  * than the memory that the loop moves. */
-static void activate(const gri_map_call *restrict call, gri_activation activation)
+static void activate(const gri_map_call *given, gri_activation activation)
 {
+    const gri_map_call *call = PRIVATE_COPY(gri_map_call, given);
     for (size_t row = 0; row < call->rows; row++) {
         const float *input = call->input + row * call->pitch;
         float *output = call->output + row * call->pitch;
@@ -60,8 +59,9 @@ static void activate(const gri_map_call *restrict call, gri_activation activatio
     }
 }
 
-static void unary(const gri_map_call *restrict call, gri_unary function)
+static void unary(const gri_map_call *given, gri_unary function)
 {
+    const gri_map_call *call = PRIVATE_COPY(gri_map_call, given);
     for (size_t row = 0; row < call->rows; row++) {
         const float *input = call->input + row * call->pitch;
         float *output = call->output + row * call->pitch;
@@ -98,8 +98,6 @@ INLINE vector binary_of(const gri_binary_call *call, gri_binary function, size_t
         return maximum(a, b);
     case GRI_MINIMUM:
         return minimum(a, b);
-    case GRI_PARAMETRIC_RELU:
-        return choose(a < 0, a * b, a);
     case GRI_SCALE_AND_SHIFT:
         return multiply_add(a, b,
                             load_operand(b_row + call->shift_offset, call->b.repeats, i, lanes));
@@ -107,8 +105,9 @@ INLINE vector binary_of(const gri_binary_call *call, gri_binary function, size_t
     return a;
 }
 
-static void binary(const gri_binary_call *restrict call, gri_binary function)
+static void binary(const gri_binary_call *given, gri_binary function)
 {
+    const gri_binary_call *call = PRIVATE_COPY(gri_binary_call, given);
     for (size_t row = 0; row < call->rows; row++) {
         float *output = call->output + row * call->output_pitch;
         size_t i = 0;

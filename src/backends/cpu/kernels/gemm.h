@@ -64,9 +64,11 @@ INLINE void gemm_accumulate(const gri_gemm_call *call, size_t first_row, const c
     }
 }
 
-INLINE void gemm_finish(const gri_gemm_call *call, size_t first_row, gemm_sums sums, size_t rows,
+/* The copy is made here and no sooner, or its bounds would take registers from the sums. */
+INLINE void gemm_finish(const gri_gemm_call *given, size_t first_row, gemm_sums sums, size_t rows,
                         size_t vectors)
 {
+    const gri_gemm_call *call = PRIVATE_COPY(gri_gemm_call, given);
     const gri_finish *finish = &call->finish;
     size_t place = first_row * call->output_pitch;
     UNROLLED
@@ -88,7 +90,7 @@ INLINE void gemm_finish(const gri_gemm_call *call, size_t first_row, gemm_sums s
     }
 }
 
-INLINE void gemm(const gri_gemm_call *restrict call, size_t rows, size_t vectors)
+INLINE void gemm(const gri_gemm_call *call, size_t rows, size_t vectors)
 {
     const char *upcoming = call->upcoming;
     for (size_t row = 0; row < call->repeats * rows; row += rows) {
@@ -108,7 +110,7 @@ INLINE void gemm(const gri_gemm_call *restrict call, size_t rows, size_t vectors
 #define UP_TO_8_ROWS(X, vectors) UP_TO_6_ROWS(X, vectors) X(7, vectors) X(8, vectors)
 
 #define DEFINE_GEMM(rows, vectors)                                                                 \
-    static void gemm_##rows##x##vectors(const gri_gemm_call *restrict call)                        \
+    static void gemm_##rows##x##vectors(const gri_gemm_call *call)                                 \
     {                                                                                              \
         gemm(call, rows, vectors);                                                                 \
     }

@@ -59,15 +59,16 @@ INLINE void softmax_row(const float *input, float *output, size_t length)
     }
 }
 
-static void softmax_rows(const gri_map_call *restrict call)
+static void softmax_rows(const gri_map_call *call)
 {
     for (size_t row = 0; row < call->rows; row++)
         softmax_row(call->input + row * call->pitch, call->output + row * call->pitch,
                     call->length);
 }
 
-static void softmax_columns(const gri_map_call *restrict call)
+static void softmax_columns(const gri_map_call *given)
 {
+    const gri_map_call *call = PRIVATE_COPY(gri_map_call, given);
     for (size_t column = 0; column < call->length; column += LANES) {
         const float *input = call->input + column;
         float *output = call->output + column;

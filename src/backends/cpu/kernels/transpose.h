@@ -26,8 +26,9 @@ INLINE void load_transposed(vector square[LANES], const float *source, size_t pi
     }
 }
 
-static void transpose(const gri_transpose_call *restrict call)
+static void transpose(const gri_transpose_call *given)
 {
+    const gri_transpose_call *call = PRIVATE_COPY(gri_transpose_call, given);
     for (size_t row = 0; row < call->rows; row += LANES) {
         size_t rows = lanes_at(row, call->rows);
         for (size_t column = 0; column < call->columns; column += LANES) {
@@ -66,8 +67,9 @@ INLINE void pack_by_column(const gri_pack_call *call, size_t column, vector scal
     }
 }
 
-static void pack(const gri_pack_call *restrict call)
+static void pack(const gri_pack_call *given)
 {
+    const gri_pack_call *call = PRIVATE_COPY(gri_pack_call, given);
     size_t width = gri_round_up(call->columns, LANES);
     for (size_t column = 0; column < call->columns; column += LANES) {
         size_t count = lanes_at(column, call->columns);

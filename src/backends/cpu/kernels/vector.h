@@ -17,6 +17,10 @@
 #define UNROLLED _Pragma("GCC unroll 32")
 #endif
 
+/* A kernel works from a copy of its call. A vector store may alias anything that has an address, so
+ * the compiler would read the original's fields again after each one. */
+#define PRIVATE_COPY(type, given) (&(const type[]){*(given)}[0])
+
 typedef float vector __attribute__((vector_size(LANES * sizeof(float))));
 typedef int32_t integers __attribute__((vector_size(sizeof(vector))));
 typedef uint32_t bits __attribute__((vector_size(sizeof(vector))));

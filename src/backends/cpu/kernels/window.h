@@ -81,8 +81,9 @@ INLINE void window_channels(const gri_window_call *call, const window_place *at,
                       kind == WINDOW_AVERAGE ? results[v] / at->divisor : results[v], lanes);
 }
 
-INLINE void window(const gri_window_call *restrict call, window_kind kind)
+INLINE void window(const gri_window_call *given, window_kind kind)
 {
+    const gri_window_call *call = PRIVATE_COPY(gri_window_call, given);
     const size_t together = (size_t)WINDOW_VECTORS * LANES;
     for (size_t column = call->columns.first; column < call->columns.end; column++) {
         window_place at = {.column = column, .taps = gri_taps_inside(&call->axis, column)};
@@ -97,12 +98,12 @@ INLINE void window(const gri_window_call *restrict call, window_kind kind)
     }
 }
 
-static void max_pool(const gri_window_call *restrict call)
+static void max_pool(const gri_window_call *call)
 {
     window(call, WINDOW_MAXIMUM);
 }
 
-static void average_pool(const gri_window_call *restrict call)
+static void average_pool(const gri_window_call *call)
 {
     window(call, WINDOW_AVERAGE);
 }
