@@ -5,18 +5,20 @@
 #include <math.h>
 
 enum {
-    /* Fewer rows than this would leave a tile's last call too short to fill the multipliers. */
+    /* With fewer rows in a patch, bringing the weights to the first cache takes too great a share.
+     */
     LEAST_ROWS = 24,
     /* Weights that do not stay in the cache must meet this many rows to pay for their fetching. */
     LEAST_ROWS_WHEN_STREAMING = 96,
 };
 
-/* The blocks decide the order of the additions, so they must not depend on the tiles. */
+/* A block of weights stays in the first cache, with room for the rows to pass. Blocks decide the
+ * order of the additions, so they must not depend on the tiles. */
 static void choose_blocks(gri_gemm *gemm, const gri_target *target)
 {
     const gri_panels *panels = &gemm->panels;
     size_t row_bytes = gri_panel_at(panels, 0).vectors * panels->kernels->lanes * sizeof(float);
-    size_t depth = gri_max(target->l2_bytes / 8 / row_bytes, 1);
+    size_t depth = gri_max(target->l1_bytes * 2 / 3 / row_bytes, 1);
     size_t length = panels->depth / gemm->segments;
     size_t most_segments = gri_max(depth / length, 1);
     gemm->block_segments =
@@ -41,7 +43,7 @@ void gri_gemm_plan(gri_gemm *gemm, const gri_target *target, size_t row_floats)
     /* Threads share out whichever is larger, so that each fetches only its part of that. */
     gemm->panels_outermost = weights > inputs && weights > outputs / 2;
     size_t least_rows = weights > cache / 2 ? LEAST_ROWS_WHEN_STREAMING : LEAST_ROWS;
-    size_t patches = gri_divide_up(tiles, panel_count);
+    size_t patches = gri_min(tiles / panel_count, rows / LEAST_ROWS);
     if (!gemm->panels_outermost)
         patches = gri_max(patches, gri_min(tiles, rows / least_rows));
 

@@ -23,7 +23,7 @@ INLINE void gemm_start(const gri_gemm_call *call, gemm_sums sums, size_t rows, s
     }
 }
 
-/* Asks for the lines that the tile will end on, so that they arrive while it multiplies. */
+/* Asks for the tile's addend, so that it arrives while it multiplies. */
 INLINE void gemm_prefetch(const float *block, size_t pitch, size_t rows, size_t vectors)
 {
     UNROLLED
@@ -94,9 +94,9 @@ INLINE void gemm(const gri_gemm_call *call, size_t rows, size_t vectors)
 {
     const char *upcoming = call->upcoming;
     for (size_t row = 0; row < call->repeats * rows; row += rows) {
-        size_t place = row * call->output_pitch;
-        gemm_prefetch((call->finish.addend ? call->finish.addend : call->output) + place,
-                      call->output_pitch, rows, vectors);
+        if (call->finish.addend)
+            gemm_prefetch(call->finish.addend + row * call->output_pitch, call->output_pitch, rows,
+                          vectors);
         gemm_sums sums;
         gemm_start(call, sums, rows, vectors);
         gemm_accumulate(call, row, &upcoming, sums, rows, vectors);
