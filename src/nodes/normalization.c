@@ -27,6 +27,10 @@ static gr_status infer_batch_norm(gri_call *call)
     if (training)
         return GRI_FAIL(call->error, GR_UNSUPPORTED,
                         "attribute 'training_mode' is 1, but only inference is supported");
+    if (call->output_count > 1)
+        return GRI_FAIL(call->error, GR_UNSUPPORTED,
+                        "output %zu belongs to training, but only inference is supported",
+                        call->output_count - 1);
     GRI_TRY(gri_require_rank(call, DATA, 1, GR_MAX_RANK));
     for (size_t port = SCALE; port <= VARIANCE; port++)
         GRI_TRY(gri_require_vector(call, port, channel_count(call->inputs[DATA])));
@@ -107,6 +111,7 @@ const gri_op gri_normalization_ops[] = {
         /* Momentum has no effect on inference. */
         GRI_ATTRIBUTES({"epsilon", GRI_FLOAT, GRI_OPTIONAL}, {"momentum", GRI_FLOAT, GRI_OPTIONAL},
                        {"training_mode", GRI_INT, GRI_OPTIONAL}),
+        .extra_outputs = 2,
         .parameter_bytes = sizeof(gri_batch_norm),
         .infer = infer_batch_norm,
         .compute = compute_batch_norm,

@@ -21,6 +21,10 @@ TEST(batch_norm_refuses_training_and_wrong_lengths)
 {
     assert_refuses("BatchNormalization training_mode=1",
                    INPUTS("[1,1]", "[1]", "[1]", "[1]", "[1]"), GR_UNSUPPORTED, "only inference");
+    trial *test =
+        trial_create("BatchNormalization", INPUTS("[1,1]", "[1]", "[1]", "[1]", "[1]"), 3);
+    assert_fails(trial_infer(test), test->error, GR_UNSUPPORTED, "output 2 belongs to training");
+    trial_destroy(test);
     assert_invalid("BatchNormalization", INPUTS("[1,2]", "[2]", "[2]", "[2]", "[3]"),
                    "input 4 (input_var) is float32 [3], but its shape must be [2]");
 }
