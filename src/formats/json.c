@@ -52,6 +52,12 @@ static const char *cause_of(const char *text, const char *at)
     return before > text && strchr(",{", before[-1]) ? at - 1 : at;
 }
 
+/* Python's json module writes these words unless it is told not to. */
+static bool is_bare_non_finite(const char *at)
+{
+    return strncmp(at, "NaN", 3) == 0 || strncmp(at + (*at == '-'), "Infinity", 8) == 0;
+}
+
 static void explain_syntax(const char *text, const char *end, const char *at, gr_error *error)
 {
     at = cause_of(text, at < end ? at : end);
@@ -65,6 +71,11 @@ static void explain_syntax(const char *text, const char *end, const char *at, gr
         gri_error_set(error, GR_INVALID, "the JSON ends too soon: a bracket is left open");
     else if (*at == '/' || *at == '#')
         gri_error_set(error, GR_INVALID, "JSON has no comments");
+    else if (*at == '\'')
+        gri_error_set(error, GR_INVALID, "JSON's strings take double quotes");
+    else if (is_bare_non_finite(at))
+        gri_error_set(error, GR_INVALID,
+                      "JSON has no NaN or Infinity; a 'value' takes \"nan\", \"inf\" and \"-inf\"");
     else if ((*at == '}' || *at == ']') && before > text && before[-1] == ',')
         gri_error_set(error, GR_INVALID, "JSON allows no comma before '%c'", *at);
     else

@@ -283,6 +283,11 @@ TEST(a_syntax_error_has_a_line_and_a_column)
     assert_invalid("{'a': [1, 2]\n", "the JSON ends too soon");
     assert_invalid("{'graphrun': 1} x", "line 1, column 17");
     assert_invalid("{'a\\u0000b': 1}", "line 1, column 4: the NUL character");
+    assert_invalid("{'a': NaN}", "line 1, column 7: JSON has no NaN or Infinity");
+    assert_invalid("{'a': [Infinity]}", "line 1, column 8: JSON has no NaN or Infinity");
+    assert_invalid("{'a': [0,-Infinity]}", "line 1, column 10: JSON has no NaN or Infinity");
+    write_bytes("graph.json", "{'a': 1}", 8);
+    assert_graph_refused("graph.json", GR_INVALID, "column 2: JSON's strings take double quotes");
     write_bytes("graph.json", "{}\0{}", 5);
     assert_graph_refused("graph.json", GR_INVALID, "line 1, column 3: the NUL character");
     write_bytes("graph.json", "\xff\xfe{\0}\0", 6);
