@@ -27,8 +27,10 @@ static void fill_table(rig *on, const gri_gemm_call *call, size_t rows, const fl
     float *input = guarded(on, call->offset + pieces * call->length);
     if (draw(on, 0, 3, 1) == 0)
         input[call->offset] = NAN;
-    for (size_t i = 0; i < pieces; i++)
-        table[i / rows * TABLE_PITCH + i % rows] = input + (pieces - 1 - i) * call->length;
+    for (size_t segment = 0; segment < call->segments; segment++) {
+        for (size_t row = 0; row < rows; row++)
+            table[segment * TABLE_PITCH + row] = input + --pieces * call->length;
+    }
 }
 
 void try_gemm(rig *on, size_t variant)
@@ -41,7 +43,7 @@ void try_gemm(rig *on, size_t variant)
     assert_true(promised == (kernel != NULL));
     if (!kernel)
         return;
-    const float *table[MOST_SEGMENTS * TABLE_PITCH];
+    const float *table[MOST_SEGMENTS * TABLE_PITCH] = {0};
     size_t width = vectors * on->kernels->lanes;
     gri_gemm_call call = {.table = table, .table_pitch = TABLE_PITCH};
     call.offset = draw(on, 0, 5, 0);

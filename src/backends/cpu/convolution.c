@@ -214,7 +214,7 @@ gr_status gri_lower_convolution(gri_lowering *lowering, gri_leaf *leaf, int vari
     const gri_cpu_kernels *kernels = lowering->target->kernels;
     const int64_t *filter = leaf->inputs[1]->tensor.shape;
     size_t groups = (size_t)window->groups;
-    if (groups > 1 && filter[1] == 1)
+    if (window->groups > 1 && filter[1] == 1)
         return gri_lower_depthwise(lowering, leaf);
 
     gri_epilogue epilogue = gri_epilogue_of(leaf);
@@ -237,7 +237,7 @@ gr_status gri_lower_convolution(gri_lowering *lowering, gri_leaf *leaf, int vari
 
     size_t taps = (size_t)(parameters.height.kernel * parameters.width.kernel);
     parameters.gemm = (gri_gemm){
-        .panels = gri_panels_make(kernels, groups, (size_t)filter[0] / groups,
+        .panels = gri_panels_make(kernels, groups, (size_t)(filter[0] / window->groups),
                                   taps * (size_t)filter[1], kernels->gemm_vectors),
         .segments = in_strips ? (size_t)parameters.height.kernel : taps,
         .grouped = true,

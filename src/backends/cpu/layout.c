@@ -47,6 +47,7 @@ typedef struct reorder {
 static gr_status run_reorder(const gri_tile *tile)
 {
     const reorder *step = tile->parameters;
+    const float *input = tile->inputs[0]->data;
     const size_t *column = step->sweep.axes[0].strides;
     const size_t *row = step->sweep.axes[1].strides;
     gri_patch patch = gri_grid_patch(&step->grid, tile->index);
@@ -56,7 +57,7 @@ static gr_status run_reorder(const gri_tile *tile)
         for (size_t i = 0; i < GRI_SWEEP_OPERANDS; i++)
             offsets[i] += patch.rows.first * row[i] + patch.columns.first * column[i];
         gri_transpose_call call = {
-            .input = gri_input_floats(tile, 0) + offsets[GRI_SWEEP_A],
+            .input = input + offsets[GRI_SWEEP_A],
             .input_pitch = column[GRI_SWEEP_A],
             .output = gri_output_floats(tile) + offsets[GRI_SWEEP_OUTPUT],
             .output_pitch = row[GRI_SWEEP_OUTPUT],

@@ -7,8 +7,10 @@ enum {
     TILE_CYCLES = 400000,
     /* Less than this is done sooner than it is handed to another core. */
     LEAST_TILE_CYCLES = 15000,
-    /* Enough that a thread which falls behind leaves the others something to take. */
+    /* Spare tiles let threads take over from one that falls behind, but a small tile uses its
+     * weights only a few times. */
     TILES_PER_THREAD = 4,
+    LEAST_SPARE_TILE_CYCLES = 80000,
     /* From the caches beyond the core's own. */
     FLOATS_PER_CYCLE = 2,
     /* Its square fits any size_t. */
@@ -22,7 +24,9 @@ size_t gri_tile_count(const gri_target *target, double multiplies, double floats
     double count = ceil(cycles / TILE_CYCLES);
     if (target->threads > 1) {
         double threads = (double)target->threads;
-        count = fmax(count, fmin(threads * TILES_PER_THREAD, floor(cycles / LEAST_TILE_CYCLES)));
+        count = fmax(count, fmin(threads, floor(cycles / LEAST_TILE_CYCLES)));
+        count =
+            fmax(count, fmin(threads * TILES_PER_THREAD, floor(cycles / LEAST_SPARE_TILE_CYCLES)));
         if (count > threads)
             count = ceil(count / threads) * threads;
     }
