@@ -29,6 +29,12 @@ typedef enum gr_status {
     GR_NO_MEMORY = 4,
     GR_SYSTEM = 5, /* the operating system refused a file or a thread */
     GR_BUSY = 6,   /* the object is in use */
+    GR_FAILED = 7, /* a C function said so */
+    GR_CANCELLED = 8,
+    GR_EXPIRED = 9,    /* the run was stopped at its expiry */
+    GR_DROPPED = 10,   /* the stream let the frame go unstarted */
+    GR_TIMED_OUT = 11, /* the call gave up waiting, and changed nothing */
+    GR_CLOSED = 12,    /* the stream takes no more frames, or has no more */
 } gr_status;
 
 /* A failure, and a sentence that names its cause. The caller owns it; there is nothing to free. */
@@ -44,6 +50,12 @@ typedef struct gr_allocator {
     void (*release)(void *user, void *memory);
     void *user;
 } gr_allocator;
+
+/* Nanoseconds on the monotonic clock. */
+GR_API uint64_t gr_now(void);
+
+/* As a timeout: never give up. */
+#define GR_FOREVER UINT64_MAX
 
 /* The library's version, such as "1.2.3". */
 GR_API const char *gr_version(void);

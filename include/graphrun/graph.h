@@ -16,10 +16,12 @@
 
 typedef struct gr_graph gr_graph;
 typedef struct gr_node gr_node;
+typedef struct gr_registry gr_registry;
 
 typedef struct gr_graph_options {
     size_t size;
     const gr_allocator *allocator; /* for the graph and its constants */
+    const gr_registry *registry;   /* the functions that files may name; borrowed while they load */
 } gr_graph_options;
 
 /* An empty graph, or NULL when out of memory. */
@@ -42,6 +44,15 @@ GR_API gr_node *gr_create_constant(gr_node *parent, const char *name, const gr_t
 /* A node that holds a child graph. Declare its ports before connecting them. */
 GR_API gr_node *gr_create_internal_node(gr_node *parent, const char *name);
 
+/* An internal node that runs its child graph once for each slice of its inputs along their first
+ * axis, and stacks the results along a new first axis. An input that is declared with the rank of
+ * what arrives gets slices that keep that axis, with extent 1. Results whose first extent is 1 are
+ * then joined along it, as in a batch. The child graph can have no state and no delay edges. */
+GR_API gr_node *gr_create_map_node(gr_node *parent, const char *name);
+
+/* An input of a map node that every item sees whole. */
+GR_API void gr_set_whole(gr_node *map, int input);
+
 /* Names a leaf's output, so that gr_compile_options.keep can ask for it. */
 GR_API void gr_name_output(gr_node *leaf, int port, const char *name);
 
@@ -49,7 +60,21 @@ GR_API void gr_name_output(gr_node *leaf, int port, const char *name);
  * a hint unless they have their own. */
 GR_API void gr_set_hint(gr_node *node, const char *hint);
 
-/* ---- An op's attributes. Setting one again replaces it. Integers will do for floats. */
+/* ---- Instances, of a C function or of an internal node with only C functions under it. */
+
+/* The extents along x, and optionally y and z. An extent of 0 skips the node, and zeroes its
+ * outputs. */
+GR_API void gr_set_instances(gr_node *node, const int64_t *extents, int count);
+
+/* Takes one extent from an input of the node, in each run: from that axis of the input's shape, or
+ * with GR_VALUE from its one element, an integer. Call it after gr_set_instances, if at all. */
+enum {
+    GR_VALUE = -1
+};
+GR_API void gr_set_extent_from(gr_node *node, int axis, int input, int input_axis);
+
+/* ---- An op's or a function's attributes. Setting one again replaces it. Integers will do for
+ * floats. */
 
 GR_API void gr_set_int(gr_node *node, const char *name, int64_t value);
 GR_API void gr_set_ints(gr_node *node, const char *name, const int64_t *values, int count);
@@ -79,10 +104,21 @@ GR_API int gr_add_output(gr_node *node, const char *name);
 
 enum {
     GR_ALL_TO_ALL = 0, /* the destination starts when all of the source has finished */
-    GR_ONE_TO_ONE = 1, /* instance i of the destination waits only for instance i of the source */
+    GR_ONE_TO_ONE = 1, /* instance i waits only for instance i of a source with the same extents */
+};
+
+/* As both ports of an edge between two C functions: it carries nothing, and only orders them. */
+enum {
+    GR_NO_PORT = -1
 };
 
 GR_API void gr_create_edge(gr_node *from, gr_node *to, unsigned flags, int from_port, int to_port);
+
+/* An edge that brings the source's value from the frame before, and `initial` in the first. It may
+ * close a loop. A frame that stops before it has made the value leaves the earlier one. */
+GR_API void gr_create_delay(gr_node *from, gr_node *to, const gr_tensor *initial, int from_port,
+                            int to_port);
+
 GR_API void gr_bind_input(gr_node *child, int parent_port, int child_port);
 GR_API void gr_bind_output(gr_node *child, int child_port, int parent_port);
 

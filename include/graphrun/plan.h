@@ -12,8 +12,9 @@ typedef struct gr_compile_options {
     size_t size;
 
     /* The inputs that the plan is for, in declared order; needed where the graph leaves a shape
-     * open. A zeroed entry says nothing of its input. Data is read only where it decides a shape,
-     * as the second input of a Reshape does, and the plan is then for those values alone. */
+     * open. A zeroed entry says nothing of its input. Data is read only for an input of up to 16
+     * elements that decides a shape, as Reshape's second does: the plan is then for those values
+     * alone. Without the data, what follows from that input is worked out in each run. */
     const gr_tensor *inputs;
     size_t input_count;
 
@@ -41,8 +42,9 @@ GR_API void gr_plan_destroy(gr_plan *plan);
 GR_API int gr_plan_input_count(const gr_plan *plan);
 GR_API int gr_plan_output_count(const gr_plan *plan);
 
-/* Fills `port`, whose size the caller has set, with the port's name, type and concrete shape.
- * Returns false when there is no such port. */
+/* Fills `port`, whose size the caller has set, with the port's name, type and concrete shape. What
+ * only a run can tell of an output is left open, with GR_ANY or GR_NO_TYPE. Returns false when
+ * there is no such port. */
 GR_API bool gr_plan_input(const gr_plan *plan, int index, gr_port *port);
 GR_API bool gr_plan_output(const gr_plan *plan, int index, gr_port *port);
 

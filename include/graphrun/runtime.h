@@ -1,5 +1,6 @@
 /* The runtime: worker threads, and what is known of the machine. A program usually has one, which
- * all its graphs share. It may be used from any thread. */
+ * all its graphs share. It may be used from any thread. A forked child has none of the
+ * workers: it must leave what it inherited alone, and can make a runtime of its own. */
 #ifndef GRAPHRUN_RUNTIME_H
 #define GRAPHRUN_RUNTIME_H
 
@@ -18,10 +19,14 @@ typedef struct gr_runtime_options {
     const gr_allocator *allocator; /* for the runtime, its plans and its runs */
     /* The vector kernels to use: "portable", "avx2" or "avx512". By default, the CPU's best. */
     const char *instruction_set;
+    /* Called on each worker as it starts, before gr_runtime_create returns: the place to pin it, or
+     * to give it a real-time priority. */
+    void (*on_worker_start)(void *user, int worker);
+    void *user;
 } gr_runtime_options;
 
 /* Starts `threads` workers. At most that many threads compute at once: a caller that waits for a
- * run takes the place of a worker. With 0, work is done only inside gr_wait. */
+ * run takes the place of a worker. With 0, work is done only inside gr_wait and gr_pop. */
 GR_API gr_status gr_runtime_create(int threads, const gr_runtime_options *options,
                                    gr_runtime **runtime, gr_error *error);
 

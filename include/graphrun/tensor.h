@@ -30,6 +30,9 @@ typedef enum gr_type {
     GR_FLOAT64 = 11,
     GR_UINT32 = 12,
     GR_UINT64 = 13,
+    /* Not ONNX's, and only for C functions: the tensor has rank 0 and no bytes, and its `data` is
+     * an opaque pointer. */
+    GR_POINTER = 256,
 } gr_type;
 
 enum {

@@ -26,7 +26,7 @@ typedef struct gri_tile {
 typedef struct gri_step {
     const char *kernel; /* a literal that says how the work is done, such as "conv.depthwise" */
     gr_status (*run)(const gri_tile *tile);
-    const void *parameters; /* copied when the step is emitted */
+    const void *parameters; /* copied when the step is emitted, unless parameter_bytes is 0 */
     size_t parameter_bytes;
     size_t tiles; /* threads get neighbouring tiles, the first thread the first ones */
     size_t scratch_bytes;
@@ -47,16 +47,52 @@ typedef struct gri_buffer {
     struct gri_emitted *writer; /* NULL for an input of the graph, and for a constant */
     GRI_LIST(struct gri_emitted *) readers;
     bool is_output;
+    struct gri_buffer *continues; /* the one whose bytes it must have, for an in-out port */
+    struct gri_buffer *origin;    /* the first of such a series */
 
     /* Set by the last passes. */
     bool is_retired; /* its bytes are free, or have been taken over */
     size_t offset;   /* in the arena */
 } gri_buffer;
 
+static inline const gri_buffer *gri_origin_of(const gri_buffer *buffer)
+{
+    return buffer->origin ? buffer->origin : buffer;
+}
+
+/* Back ends emit the first kind. The plan makes the others itself, from plan/steps.h. */
+typedef enum gri_step_kind {
+    GRI_KERNEL_STEP,
+    GRI_DYNAMIC_STEP,
+    GRI_FUNCTION_STEP,
+    GRI_INSTANCES_STEP,
+    GRI_MAP_STEP,
+    GRI_RECALL_STEP,
+    GRI_RETAIN_STEP,
+    GRI_STEP_KINDS,
+} gri_step_kind;
+
+/* The lanes of both steps fall into `groups` equal groups, and group i waits for group i. */
+typedef struct gri_step_wait {
+    const struct gri_emitted *source;
+    uint32_t groups;
+} gri_step_wait;
+
 typedef struct gri_emitted {
     gri_step step;
     const gri_leaf *leaf;
     size_t index;
+
+    /* Set by the plan. */
+    gri_step_kind kind;
+    uint32_t lanes;
+    uint32_t gate;
+    bool enters_gate;
+    bool leaves_gate;
+    bool has_prelude; /* something is done once, ahead of its lanes */
+    GRI_LIST(gri_step_wait) waits;
+    const struct gri_emitted *last_follower; /* to find a repeated wait at once */
+    size_t place_in_follower;
 } gri_emitted;
 
 typedef struct gri_lowering {
@@ -71,19 +107,29 @@ typedef struct gri_lowering {
 /* Adds a step. Its arrays are copied. */
 gr_status gri_emit(gri_lowering *lowering, const gri_step *step);
 
-/* Adds a step with one output that prepares an operand, as packing weights does. If all its inputs
- * are constants it runs now, and the output becomes a constant. That is shared with any other such
- * step, in any plan, with the same function, inputs and parameter bytes: so zero their padding. */
+/* Adds a step with one output. If all its inputs are constants it runs now, and the output becomes
+ * a constant. */
+gr_status gri_emit_or_run(gri_lowering *lowering, const gri_step *step);
+
+/* The same for a step that prepares an operand, as packing weights does. The result is shared with
+ * any other such step that has the same function, inputs and parameter bytes, and if it is a
+ * constant also across plans: so zero the parameters' padding. */
 gr_status gri_emit_preparation(gri_lowering *lowering, const gri_step *step);
 
 /* Makes `output` another name for the bytes of `input`. */
 gr_status gri_emit_view(gri_lowering *lowering, gri_value *input, gri_value *output);
+
+/* Replaces a row-major value by a copy that each run makes. */
+gr_status gri_emit_copy(gri_lowering *lowering, gri_value **value);
 
 /* A new row-major value with the type and shape of `like`, for a step to write. */
 gr_status gri_new_value(gri_lowering *lowering, const gr_tensor *like, gri_value **value);
 
 /* The value's buffer, made on first use; NULL when out of memory. */
 gri_buffer *gri_buffer_of(gri_lowering *lowering, gri_value *value);
+
+/* The tensors of some values, as ops and tiles take them; NULL when out of memory. */
+gr_tensor **gri_tensors_of(gri_arena *arena, gri_value *const *values, size_t count);
 
 /* Describes a leaf to the functions of its op. */
 gr_status gri_leaf_call(const gri_leaf *leaf, gri_arena *arena, gri_call *call, gr_error *error);

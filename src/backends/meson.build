@@ -1,5 +1,6 @@
 sources += files(
   'lowering.c',
+  'preparation.c',
   'reference.c',
   'registry.c',
 )

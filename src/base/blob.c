@@ -50,6 +50,12 @@ void gri_blob_release(gri_blob *blob)
     gri_release(&allocator, blob);
 }
 
+void gri_blob_discard(gri_blob *blob)
+{
+    gri_release(&blob->allocator, blob->data);
+    blob->data = NULL;
+}
+
 gri_blob *gri_blob_find_derived(gri_blob *source, const void *key, size_t key_bytes)
 {
     for (struct gri_derivation *entry = source->derivations; entry; entry = entry->next)
@@ -60,6 +66,10 @@ gri_blob *gri_blob_find_derived(gri_blob *source, const void *key, size_t key_by
 
 bool gri_blob_remember(gri_blob *source, const void *key, size_t key_bytes, gri_blob *derived)
 {
+    size_t count = 0;
+    for (const struct gri_derivation *known = source->derivations; known; known = known->next)
+        if (++count == GRI_MAX_DERIVATIONS)
+            return true;
     struct gri_derivation *entry = gri_allocate(&source->allocator, sizeof *entry + key_bytes);
     if (!entry)
         return false;

@@ -25,6 +25,14 @@ gri_blob *gri_blob_adopt(const gr_allocator *allocator, void *data, size_t bytes
 gri_blob *gri_blob_retain(gri_blob *blob);
 void gri_blob_release(gri_blob *blob);
 
+/* Frees the data of a blob that has one holder, who will not read it again. */
+void gri_blob_discard(gri_blob *blob);
+
+/* Bounds the time of a search, and the memory that a graph keeps for plans that are gone. */
+enum {
+    GRI_MAX_DERIVATIONS = 16
+};
+
 /* A blob remembers what was derived from it, such as packed weights, so that later plans share the
  * result. `key` holds all else that the result depends on. Finding gives a new reference or NULL;
  * remembering takes a reference of its own, and gives false when out of memory. */

@@ -1,6 +1,7 @@
 sources += files(
   'arena.c',
   'blob.c',
+  'clock.c',
   'error.c',
   'half.c',
   'memory.c',

@@ -25,6 +25,8 @@ size_t gr_type_size(gr_type type)
 
 const char *gr_type_name(gr_type type)
 {
+    if (type == GR_POINTER)
+        return "pointer";
     return gr_type_size(type) ? types[type].name : "none";
 }
 
@@ -33,7 +35,7 @@ gr_type gri_type_from_name(const char *name)
     for (size_t type = 0; type < GRI_COUNT(types); type++)
         if (types[type].name && strcmp(types[type].name, name) == 0)
             return (gr_type)type;
-    return GR_NO_TYPE;
+    return strcmp(name, "pointer") == 0 ? GR_POINTER : GR_NO_TYPE;
 }
 
 gr_tensor gr_tensor_wrap(const void *data, gr_type type, const int64_t *shape, int rank)
@@ -88,6 +90,8 @@ size_t gr_tensor_bytes(const gr_tensor *tensor)
 gr_status gri_tensor_check(const gr_tensor *tensor, gr_error *error)
 {
     uint64_t bytes = gr_type_size(tensor->type);
+    if (tensor->type == GR_POINTER)
+        return GRI_FAIL(error, GR_INVALID, "it is an opaque pointer, which only C functions take");
     if (bytes == 0)
         return GRI_FAIL(error, GR_INVALID, "%d is not an element type", (int)tensor->type);
     if (tensor->rank < 0)
@@ -106,6 +110,35 @@ gr_status gri_tensor_check(const gr_tensor *tensor, gr_error *error)
                             gri_tensor_text(tensor).text);
     }
     return GR_OK;
+}
+
+gr_status gri_port_value_check(const gr_tensor *tensor, gr_error *error)
+{
+    if (tensor->type != GR_POINTER)
+        return gri_tensor_check(tensor, error);
+    return tensor->rank == 0
+               ? GR_OK
+               : GRI_FAIL(error, GR_INVALID, "a pointer has rank 0, not %d", tensor->rank);
+}
+
+gr_status gri_declaration_check(gr_tensor declared, gr_error *error)
+{
+    if (declared.type == GR_NO_TYPE)
+        declared.type = GR_UINT8;
+    if (declared.rank == GR_ANY)
+        declared.rank = 0;
+    for (int axis = 0; axis < GR_MAX_RANK; axis++)
+        if (declared.shape[axis] == GR_ANY)
+            declared.shape[axis] = 1;
+    return gri_port_value_check(&declared, error);
+}
+
+bool gri_is_open(const gr_tensor *declared)
+{
+    bool open = declared->type == GR_NO_TYPE || declared->rank == GR_ANY;
+    for (int axis = 0; axis < declared->rank; axis++)
+        open = open || declared->shape[axis] == GR_ANY;
+    return open;
 }
 
 gr_status gri_tensor_check_data(const gr_tensor *tensor, gr_error *error)
@@ -133,7 +166,8 @@ gr_status gri_constant_copy(gri_arena *arena, const gr_tensor *tensor, gri_const
 
 bool gri_same_shape(const gr_tensor *a, const gr_tensor *b)
 {
-    return a->rank == b->rank && memcmp(a->shape, b->shape, (size_t)a->rank * sizeof(int64_t)) == 0;
+    return a->rank == b->rank && a->rank >= 0 &&
+           memcmp(a->shape, b->shape, (size_t)a->rank * sizeof(int64_t)) == 0;
 }
 
 bool gri_tensor_fits(const gr_tensor *tensor, const gr_tensor *declared)
@@ -146,6 +180,24 @@ bool gri_tensor_fits(const gr_tensor *tensor, const gr_tensor *declared)
         if (declared->shape[axis] != GR_ANY && declared->shape[axis] != tensor->shape[axis])
             return false;
     return true;
+}
+
+gr_tensor gri_fill_open(gr_tensor declared, const gr_tensor *like)
+{
+    if (declared.type == GR_NO_TYPE)
+        declared.type = like->type;
+    if (declared.rank == GR_ANY)
+        return gr_tensor_wrap(NULL, declared.type, like->shape, like->rank);
+    for (int axis = 0; axis < declared.rank && declared.rank == like->rank; axis++)
+        if (declared.shape[axis] == GR_ANY)
+            declared.shape[axis] = like->shape[axis];
+    return declared;
+}
+
+bool gri_may_fit(const gr_tensor *tensor, const gr_tensor *declared)
+{
+    gr_tensor best_case = gri_fill_open(*tensor, declared);
+    return gri_tensor_fits(&best_case, declared);
 }
 
 gri_text gri_shape_text(const gr_tensor *tensor)

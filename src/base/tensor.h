@@ -16,7 +16,15 @@ typedef struct gri_constant {
  * its size could overflow. Extents of 0 count as 1 in that size. The data is not looked at. */
 gr_status gri_tensor_check(const gr_tensor *tensor, gr_error *error);
 
-/* The same, and a tensor that has elements must have data. */
+/* The same, but an opaque pointer passes. */
+gr_status gri_port_value_check(const gr_tensor *tensor, gr_error *error);
+
+/* Checks a declaration, which may leave its type, rank or extents open, as the smallest value that
+ * would fit it. */
+gr_status gri_declaration_check(gr_tensor declared, gr_error *error);
+bool gri_is_open(const gr_tensor *declared);
+
+/* As gri_tensor_check, and a tensor that has elements must have data. */
 gr_status gri_tensor_check_data(const gr_tensor *tensor, gr_error *error);
 
 /* Checks `tensor`, and copies it into a blob that `arena` holds. */
@@ -25,8 +33,12 @@ gr_status gri_constant_copy(gri_arena *arena, const gr_tensor *tensor, gri_const
 
 bool gri_same_shape(const gr_tensor *a, const gr_tensor *b);
 
-/* Whether `tensor` fits a declaration, which may leave its type, rank or extents open. */
+/* Whether `tensor` fits a declaration; and whether it may, once its own open parts are known. */
 bool gri_tensor_fits(const gr_tensor *tensor, const gr_tensor *declared);
+bool gri_may_fit(const gr_tensor *tensor, const gr_tensor *declared);
+
+/* Takes what is open from `like`: extents only if the ranks agree. */
+gr_tensor gri_fill_open(gr_tensor declared, const gr_tensor *like);
 
 /* The product of the extents of axes [first, end). */
 size_t gri_extent_product(const gr_tensor *tensor, int first, int end);

@@ -1,13 +1,8 @@
 #include "graph/attributes.h"
 
-#include "graph/graph.h"
+#include "base/names.h"
 
 #include <string.h>
-
-/* Above any op's, and low enough that a linear search is the right one. */
-enum {
-    MAX_ATTRIBUTES = 256
-};
 
 const gri_attribute *gri_attribute_find(const gri_attributes *attributes, const char *name)
 {
@@ -28,7 +23,7 @@ const char *gri_attribute_kind_text(gri_attribute_kind kind)
     return texts[kind];
 }
 
-bool gri_attribute_is(const gri_attribute *attribute, gri_attribute_kind kind)
+static bool can_read_as(const gri_attribute *attribute, gri_attribute_kind kind)
 {
     bool wants_list = kind == GRI_INTS || kind == GRI_FLOATS || kind == GRI_STRINGS;
     return attribute->kind == kind || (attribute->count == 0 && wants_list) ||
@@ -36,108 +31,72 @@ bool gri_attribute_is(const gri_attribute *attribute, gri_attribute_kind kind)
            (attribute->kind == GRI_INTS && kind == GRI_FLOATS);
 }
 
-/* The attribute to fill in, or NULL after a mistake. */
-static gri_attribute *start(gr_node *node, const char *name, gri_attribute_kind kind,
-                            const void *values, int count)
+static gr_status check_one(const gri_attribute *attribute, const gri_attribute_rule *rules,
+                           const char *owner, gr_error *error)
 {
-    if (!gri_node_usable(node))
-        return NULL;
-    if (!name || count < 0 || (!values && count > 0))
-        return gri_mistake(node, GR_INVALID, "attribute '%s' lacks a name or a value",
-                           name ? name : "");
-    if (node->kind != GRI_OP_NODE)
-        return gri_mistake(node, GR_INVALID, "it is not an op, so it has no attribute '%s'", name);
-    gri_arena *arena = &node->graph->arena;
-    gri_attribute *attribute = (gri_attribute *)gri_attribute_find(&node->attributes, name);
-    if (!attribute) {
-        if (node->attributes.count == MAX_ATTRIBUTES)
-            return gri_mistake(node, GR_OVER_LIMIT, "it has over %d attributes", MAX_ATTRIBUTES);
-        gri_attribute added = {.name = gri_arena_string(arena, name)};
-        if (!gri_got_memory(node, added.name && GRI_PUSH(arena, &node->attributes, added)))
-            return NULL;
-        attribute = &node->attributes.items[node->attributes.count - 1];
+    for (const gri_attribute_rule *rule = rules; rule && rule->name; rule++) {
+        if (strcmp(rule->name, attribute->name) != 0)
+            continue;
+        if (can_read_as(attribute, rule->kind))
+            return GR_OK;
+        return GRI_FAIL(error, GR_INVALID, "attribute '%s' is %s, but must be %s", rule->name,
+                        gri_attribute_kind_text(attribute->kind),
+                        gri_attribute_kind_text(rule->kind));
     }
-    *attribute = (gri_attribute){.name = attribute->name, .kind = kind, .count = (size_t)count};
-    return attribute;
+    gri_suggestion suggestion = {.typed = attribute->name};
+    for (const gri_attribute_rule *rule = rules; rule && rule->name; rule++)
+        gri_suggestion_offer(&suggestion, rule->name);
+    gri_error_set(error, GR_INVALID, "%s has no attribute '%s'", owner, attribute->name);
+    gri_suggestion_append(&suggestion, error);
+    return GR_INVALID;
 }
 
-static void set_ints(gr_node *node, const char *name, gri_attribute_kind kind,
-                     const int64_t *values, int count)
+gr_status gri_attributes_check(const gri_attributes *attributes, const gri_attribute_rule *rules,
+                               const char *owner, gr_error *error)
 {
-    gri_attribute *attribute = start(node, name, kind, values, count);
-    if (!attribute)
-        return;
-    float *floats = GRI_NEW(&node->graph->arena, float, attribute->count);
-    attribute->floats = floats;
-    attribute->ints = gri_arena_copy(&node->graph->arena, values, attribute->count, sizeof *values);
-    if (!gri_got_memory(node, floats && attribute->ints))
-        return;
-    for (int i = 0; i < count; i++)
-        floats[i] = (float)values[i];
+    for (size_t i = 0; i < attributes->count; i++)
+        GRI_TRY(check_one(&attributes->items[i], rules, owner, error));
+    for (const gri_attribute_rule *rule = rules; rule && rule->name; rule++)
+        if (rule->presence == GRI_REQUIRED && !gri_attribute_find(attributes, rule->name))
+            return GRI_FAIL(error, GR_INVALID, "%s needs the attribute '%s', %s", owner, rule->name,
+                            gri_attribute_kind_text(rule->kind));
+    return GR_OK;
 }
 
-static void set_floats(gr_node *node, const char *name, gri_attribute_kind kind,
-                       const float *values, int count)
+static bool copy_lists(gri_attribute *attribute, gri_arena *arena)
 {
-    gri_attribute *attribute = start(node, name, kind, values, count);
-    if (!attribute)
-        return;
-    attribute->floats =
-        gri_arena_copy(&node->graph->arena, values, attribute->count, sizeof *values);
-    gri_got_memory(node, attribute->floats);
-}
-
-static void set_strings(gr_node *node, const char *name, gri_attribute_kind kind,
-                        const char *const *values, int count)
-{
-    gri_attribute *attribute = start(node, name, kind, values, count);
-    if (!attribute)
-        return;
-    const char **strings = GRI_NEW(&node->graph->arena, const char *, attribute->count);
-    if (!gri_got_memory(node, strings))
-        return;
+    size_t count = attribute->count;
+    if (attribute->ints &&
+        !(attribute->ints = gri_arena_copy(arena, attribute->ints, count, sizeof(int64_t))))
+        return false;
+    if (attribute->floats &&
+        !(attribute->floats = gri_arena_copy(arena, attribute->floats, count, sizeof(float))))
+        return false;
+    if (!attribute->strings)
+        return true;
+    const char **strings = GRI_NEW(arena, const char *, count);
+    for (size_t i = 0; strings && i < count; i++)
+        if (!(strings[i] = gri_arena_string(arena, attribute->strings[i])))
+            return false;
     attribute->strings = strings;
-    for (int i = 0; i < count; i++) {
-        if (!values[i])
-            gri_mistake(node, GR_INVALID, "attribute '%s' has a NULL string", name);
-        strings[i] = gri_node_string(node, values[i]);
+    return strings != NULL;
+}
+
+gr_status gri_attributes_copy(const gri_attributes *attributes, gri_arena *arena,
+                              gri_attributes *copy, gr_error *error)
+{
+    *copy = (gri_attributes){0};
+    for (size_t i = 0; i < attributes->count; i++) {
+        gri_attribute attribute = attributes->items[i];
+        if (attribute.tensor) {
+            gri_constant *constant = GRI_NEW(arena, gri_constant, 1);
+            GRI_TRY(constant ? gri_constant_copy(arena, attribute.tensor, constant, error)
+                             : GRI_NO_MEMORY(error));
+            attribute.tensor = &constant->tensor;
+        }
+        attribute.name = gri_arena_string(arena, attribute.name);
+        if (!attribute.name || !copy_lists(&attribute, arena) || !GRI_PUSH(arena, copy, attribute))
+            return GRI_NO_MEMORY(error);
     }
-}
-
-void gr_set_int(gr_node *node, const char *name, int64_t value)
-{
-    set_ints(node, name, GRI_INT, &value, 1);
-}
-
-void gr_set_ints(gr_node *node, const char *name, const int64_t *values, int count)
-{
-    set_ints(node, name, GRI_INTS, values, count);
-}
-
-void gr_set_float(gr_node *node, const char *name, float value)
-{
-    set_floats(node, name, GRI_FLOAT, &value, 1);
-}
-
-void gr_set_floats(gr_node *node, const char *name, const float *values, int count)
-{
-    set_floats(node, name, GRI_FLOATS, values, count);
-}
-
-void gr_set_string(gr_node *node, const char *name, const char *value)
-{
-    set_strings(node, name, GRI_STRING, &value, 1);
-}
-
-void gr_set_strings(gr_node *node, const char *name, const char *const *values, int count)
-{
-    set_strings(node, name, GRI_STRINGS, values, count);
-}
-
-void gr_set_tensor(gr_node *node, const char *name, const gr_tensor *value)
-{
-    gri_attribute *attribute = start(node, name, GRI_TENSOR, value, 1);
-    const gri_constant *copy = attribute ? gri_node_copy_tensor(node, value) : NULL;
-    if (copy)
-        attribute->tensor = &copy->tensor;
+    return GR_OK;
 }

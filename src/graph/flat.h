@@ -22,21 +22,54 @@ enum {
 typedef struct gri_value {
     gr_tensor tensor;   /* its shape is the logical one in any layout; a constant has data */
     gri_blob *blob;     /* holds that data */
+    bool owns_blob;     /* it was folded, and no other value shares the result */
     gri_leaf *producer; /* NULL for an input of the graph, and for a constant */
     gri_leaf *reader;   /* the last one */
     size_t readers;     /* input ports that it feeds */
     bool is_output;     /* the host reads it */
     bool decides_shape; /* some shape rule needs its elements, so they are computed first */
+    bool is_dynamic;    /* only a run can tell its shape, so `tensor` may be open */
     gri_expectation *expectations;
 
     /* Set while lowering. */
     int layout;
     struct gri_value *twin;    /* the same elements in another layout, once a step has made them */
     struct gri_buffer *buffer; /* where it is stored; views share one */
+    struct gri_preparation *preparations; /* the steps that have prepared it as an operand */
     struct gri_operand *operand;
 } gri_value;
 
+/* A replicated node, as the leaves at or under it see it. */
+typedef struct gri_level {
+    const gr_node *node;
+    struct gri_level *outer;
+    int count;          /* of levels, out from this one */
+    gri_value *extents; /* three int64, made by an extents leaf */
+    bool is_paired;     /* an edge of the node is one-to-one */
+    struct gri_planned_level *planned;
+} gri_level;
+
+/* A leaf waits for `source`. They have their outermost `shared_levels` in common, or paired one to
+ * one: within those, an instance waits only for its counterpart. */
+typedef struct gri_wait {
+    const gri_leaf *source;
+    int shared_levels;
+} gri_wait;
+
+typedef enum gri_leaf_kind {
+    GRI_OP_LEAF,
+    GRI_DYNAMIC_LEAF, /* an op whose shapes turn out to depend on data */
+    GRI_FUNCTION_LEAF,
+    GRI_MAP_LEAF,
+    /* Works out the extents of its node. Its inputs are those that bring an extent, by axis, and
+     * then by edge the extents of the nodes that feed it one to one. */
+    GRI_EXTENTS_LEAF,
+    GRI_RECALL_LEAF, /* the end of a delay edge, which gives the value of the frame before */
+    GRI_RETAIN_LEAF, /* its start, which keeps the value of this frame; it waits for the recall */
+} gri_leaf_kind;
+
 struct gri_leaf {
+    gri_leaf_kind kind;
     const gr_node *node;
     const char *name;   /* with its ancestors': "outer/inner" */
     const char *hint;   /* its own or the nearest ancestor's, or NULL */
@@ -45,7 +78,14 @@ struct gri_leaf {
     gri_value **outputs;
     size_t output_count;
 
+    gri_level *level;   /* of a function: its own or its nearest replicated ancestor's, or NULL */
+    int *shared_levels; /* of a function under a level: as in gri_wait, for each input */
+    gri_wait *waits;    /* beyond what its inputs imply */
+    size_t wait_count;
+    const gri_constant *initial; /* of a delay edge */
+
     /* Set by the passes. */
+    struct gri_emitted *step; /* of a leaf that is no op */
     const struct gri_op *op;
     void *parameters; /* what the op's shape rule worked out */
     size_t scratch_bytes;
@@ -70,16 +110,24 @@ typedef struct gri_flat {
 
 typedef struct gri_flatten_options {
     const char *root_hint;
+    const char *prefix;      /* of every name */
     const char *const *keep; /* names of values to add to the outputs */
     size_t keep_count;
 } gri_flatten_options;
 
-/* Checks the graph's structure and flattens it into `arena`. */
-gr_status gri_flatten(const gr_graph *graph, const gri_flatten_options *options, gri_arena *arena,
+/* Checks the structure under `node`, the graph's root or a map node, and flattens it into `arena`.
+ * A map node below it becomes one leaf. */
+gr_status gri_flatten(const gr_node *node, const gri_flatten_options *options, gri_arena *arena,
                       gri_flat *flat, gr_error *error);
 
 /* Removes the leaves that a pass has set to NULL, and renumbers the others' positions. */
 void gri_close_gaps(gri_flat *flat);
+
+/* False for the leaves that only serve a node: its extents, and its delay edges. */
+static inline bool gri_is_a_node(const gri_leaf *leaf)
+{
+    return leaf->kind <= GRI_MAP_LEAF;
+}
 
 static inline bool gri_is_constant(const gri_value *value)
 {

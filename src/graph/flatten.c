@@ -9,22 +9,34 @@ typedef struct flattening {
     gr_error *error;
 } flattening;
 
+/* A value on its way to a port. `shared_levels` is as in gri_wait, for the edge that it came by. */
+typedef struct wire {
+    gri_value *value;
+    int shared_levels;
+} wire;
+
+/* What a child has become. */
+typedef struct flat_child {
+    gri_value **outputs;
+    gri_level *level; /* its own, if it is replicated */
+    gri_leaf *leaf;
+} flat_child;
+
+typedef struct open_delay {
+    gri_leaf *recall;
+    gri_source source;
+} open_delay;
+
 /* An internal node whose children are being flattened. */
 typedef struct scope {
     const gr_node *node;
     const char *prefix; /* of its children's names */
     const char *hint;
-    gri_value **inputs;
-    gri_value ***child_outputs;
+    gri_level *level;
+    wire *inputs;
+    flat_child *children;
+    GRI_LIST(open_delay) delays;
 } scope;
-
-static gri_value *value_of(const scope *in, gri_source source)
-{
-    if (!source.node)
-        return NULL;
-    return source.node == in->node ? in->inputs[source.port]
-                                   : in->child_outputs[source.node->index][source.port];
-}
 
 /* The value of a constant, or with NULL of an input of the graph. NULL when out of memory. */
 static gri_value *given_value(flattening *state, const gri_constant *constant)
@@ -39,32 +51,28 @@ static gri_value *given_value(flattening *state, const gri_constant *constant)
     return value;
 }
 
-static gr_status add_leaf(flattening *state, const scope *in, const gr_node *node,
-                          gri_value **outputs, size_t output_count)
+/* A leaf at the end of the order, with its outputs made and its inputs not yet connected. NULL when
+ * out of memory. */
+static gri_leaf *new_leaf(flattening *state, const scope *in, gri_leaf like)
 {
-    gri_leaf *leaf = GRI_NEW(state->arena, gri_leaf, 1);
-    gri_value *values = GRI_NEW(state->arena, gri_value, output_count);
+    gri_arena *arena = state->arena;
+    gri_leaf *leaf = gri_arena_copy(arena, &like, 1, sizeof like);
+    gri_value *values = GRI_NEW(arena, gri_value, like.output_count);
     if (!leaf || !values)
-        return GRI_NO_MEMORY(state->error);
-    const char *name = gri_node_name(node);
-    *leaf = (gri_leaf){
-        .node = node,
-        .name = *in->prefix ? gri_arena_format(state->arena, "%s%s", in->prefix, name) : name,
-        .hint = node->hint ? node->hint : in->hint,
-        .inputs = GRI_NEW(state->arena, gri_value *, node->sources.count),
-        .input_count = node->sources.count,
-        .outputs = outputs,
-        .output_count = output_count,
-    };
-    if (!leaf->name || !leaf->inputs || !GRI_PUSH(state->arena, &state->flat->leaves, leaf))
-        return GRI_NO_MEMORY(state->error);
-    for (size_t port = 0; port < leaf->input_count; port++)
-        leaf->inputs[port] = value_of(in, node->sources.items[port]);
-    for (size_t port = 0; port < output_count; port++) {
-        outputs[port] = &values[port];
+        return NULL;
+    const char *name = gri_node_name(leaf->node);
+    leaf->name = *in->prefix ? gri_arena_format(arena, "%s%s", in->prefix, name) : name;
+    leaf->hint = leaf->node->hint ? leaf->node->hint : in->hint;
+    leaf->inputs = GRI_NEW(arena, gri_value *, leaf->input_count);
+    leaf->outputs = GRI_NEW(arena, gri_value *, leaf->output_count);
+    if (!leaf->name || !leaf->inputs || !leaf->outputs ||
+        !GRI_PUSH(arena, &state->flat->leaves, leaf))
+        return NULL;
+    for (size_t port = 0; port < leaf->output_count; port++) {
+        leaf->outputs[port] = &values[port];
         values[port].producer = leaf;
     }
-    return GR_OK;
+    return leaf;
 }
 
 static gr_status expect(flattening *state, const gr_node *node, size_t port, gri_value *value)
@@ -85,46 +93,175 @@ static gr_status report_unconnected(const gr_node *node, const char *side, size_
     return GR_INVALID;
 }
 
+/* The level of a sibling that feeds `edge` one to one, or NULL. */
+static gri_level *paired_level(const scope *in, gri_source edge)
+{
+    return edge.flags == GR_ONE_TO_ONE ? in->children[edge.node->index].level : NULL;
+}
+
+static int shared_levels(const scope *in, gri_source edge, const gr_node *to)
+{
+    return (in->level ? in->level->count : 0) + (to->instances && paired_level(in, edge));
+}
+
+/* Leaves the wire empty if nothing feeds the port. */
+static gr_status follow(flattening *state, scope *in, const gr_node *node, size_t port, wire *fed)
+{
+    gri_source source = port < node->sources.count ? node->sources.items[port] : (gri_source){0};
+    if (source.initial) {
+        gri_leaf like = {GRI_RECALL_LEAF, node, .output_count = 1, .initial = source.initial};
+        open_delay delay = {new_leaf(state, in, like), source};
+        if (!delay.recall || !GRI_PUSH(state->arena, &in->delays, delay))
+            return GRI_NO_MEMORY(state->error);
+        fed->value = delay.recall->outputs[0];
+    } else if (source.node == in->node) {
+        *fed = in->inputs[source.port];
+    } else if (source.node) {
+        *fed = (wire){in->children[source.node->index].outputs[source.port],
+                      shared_levels(in, source, node)};
+    }
+    if (node->kind != GRI_INTERNAL_NODE)
+        return GR_OK;
+    const gri_declared_input *input = &node->inputs.items[port];
+    if (!fed->value && !input->fallback)
+        return report_unconnected(node, "input", port, input->name, state->error);
+    if (!fed->value && !(fed->value = given_value(state, input->fallback)))
+        return GRI_NO_MEMORY(state->error);
+    /* A map's ports describe slices, which are checked when its child graph is compiled. */
+    return node->is_map ? GR_OK : expect(state, node, port, fed->value);
+}
+
+/* Adds the leaf that works out a node's extents and compares them across one-to-one edges, and
+ * gives a replicated node its level. */
+static gr_status replicate(flattening *state, scope *in, const gr_node *node, const wire *inputs)
+{
+    bool is_paired = false;
+    for (size_t i = 0; i < gri_edge_count(node); i++)
+        is_paired = is_paired || paired_level(in, gri_edge_at(node, i));
+    if (!node->instances && !is_paired)
+        return GR_OK;
+    gri_leaf like = {GRI_EXTENTS_LEAF, node, .input_count = GRI_AXES + gri_edge_count(node),
+                     .output_count = 1};
+    gri_leaf *leaf = new_leaf(state, in, like);
+    gri_level *level = GRI_NEW(state->arena, gri_level, 1);
+    if (!leaf || !level)
+        return GRI_NO_MEMORY(state->error);
+    for (size_t i = 0; i < gri_edge_count(node); i++) {
+        gri_level *other = paired_level(in, gri_edge_at(node, i));
+        if (other) {
+            other->is_paired = true;
+            leaf->inputs[GRI_AXES + i] = other->extents;
+        }
+    }
+    if (!node->instances)
+        return GR_OK;
+    for (int axis = 0; axis < GRI_AXES; axis++) {
+        int port = node->instances->axes[axis].input;
+        if (port >= 0 && !(leaf->inputs[axis] = inputs[port].value))
+            return report_unconnected(node, "input", (size_t)port, "an extent", state->error);
+    }
+    *level = (gri_level){node, in->level, in->level ? in->level->count + 1 : 1, leaf->outputs[0],
+                         is_paired};
+    in->children[node->index].level = level;
+    return GR_OK;
+}
+
+static gr_status add_leaf(flattening *state, scope *in, const gr_node *node, const wire *inputs,
+                          size_t input_count)
+{
+    flat_child *child = &in->children[node->index];
+    gri_leaf like = {
+        .kind = node->is_map     ? GRI_MAP_LEAF
+                : node->function ? GRI_FUNCTION_LEAF
+                                 : GRI_OP_LEAF,
+        .node = node,
+        .input_count = input_count,
+        .output_count = gri_max(node->outputs.count, node->kind == GRI_OP_NODE),
+        .level = child->level ? child->level : in->level,
+        .waits = GRI_NEW(state->arena, gri_wait, node->after.count),
+        .wait_count = node->after.count,
+    };
+    if (like.level && !node->function) {
+        gri_error_set(state->error, GR_INVALID,
+                      "only C functions can be under a replicated node; to "
+                      "run ops or a model for each item, use a map node");
+        gri_node_prefix_error(node, state->error);
+        return GR_INVALID;
+    }
+    gri_leaf *leaf = child->leaf = new_leaf(state, in, like);
+    if (!leaf || !leaf->waits ||
+        (leaf->level && !(leaf->shared_levels = GRI_NEW(state->arena, int, input_count))))
+        return GRI_NO_MEMORY(state->error);
+    child->outputs = leaf->outputs;
+    for (size_t port = 0; port < input_count; port++) {
+        leaf->inputs[port] = inputs[port].value;
+        if (leaf->level)
+            leaf->shared_levels[port] = inputs[port].shared_levels;
+    }
+    for (size_t i = 0; i < node->after.count; i++) {
+        gri_source edge = node->after.items[i];
+        leaf->waits[i] =
+            (gri_wait){in->children[edge.node->index].leaf, shared_levels(in, edge, node)};
+    }
+    return GR_OK;
+}
+
 static gr_status flatten_children(flattening *state, scope *in, gri_value **outputs);
 
-static gr_status add_internal(flattening *state, const scope *in, const gr_node *node,
-                              gri_value **outputs)
+static gr_status add_internal(flattening *state, const scope *in, const gr_node *node, wire *inputs)
 {
+    flat_child *child = &in->children[node->index];
     scope inner = {
         .node = node,
         .prefix = gri_arena_format(state->arena, "%s%s/", in->prefix, gri_node_name(node)),
         .hint = node->hint ? node->hint : in->hint,
-        .inputs = GRI_NEW(state->arena, gri_value *, node->inputs.count),
+        .level = child->level ? child->level : in->level,
+        .inputs = inputs,
     };
-    if (!inner.prefix || !inner.inputs)
+    child->outputs = GRI_NEW(state->arena, gri_value *, node->outputs.count);
+    if (!inner.prefix || !child->outputs)
         return GRI_NO_MEMORY(state->error);
-    for (size_t port = 0; port < node->inputs.count; port++) {
-        const gri_declared_input *input = &node->inputs.items[port];
-        gri_value *fed =
-            port < node->sources.count ? value_of(in, node->sources.items[port]) : NULL;
-        if (!fed && !input->fallback)
-            return report_unconnected(node, "input", port, input->name, state->error);
-        inner.inputs[port] = fed ? fed : given_value(state, input->fallback);
-        GRI_TRY(expect(state, node, port, inner.inputs[port]));
-    }
-    return flatten_children(state, &inner, outputs);
+    return flatten_children(state, &inner, child->outputs);
 }
 
-static gr_status add_child(flattening *state, const scope *in, const gr_node *node)
+static gr_status add_child(flattening *state, scope *in, const gr_node *node)
 {
-    size_t count = gri_max(node->outputs.count, node->kind == GRI_OP_NODE);
-    gri_value **outputs = GRI_NEW(state->arena, gri_value *, count);
-    if (!outputs)
+    flat_child *child = &in->children[node->index];
+    size_t input_count = gri_max(node->sources.count, gri_node_input_count(node));
+    wire *inputs = GRI_NEW(state->arena, wire, input_count);
+    if (!inputs)
         return GRI_NO_MEMORY(state->error);
-    in->child_outputs[node->index] = outputs;
-    if (node->kind == GRI_OP_NODE)
-        GRI_TRY(add_leaf(state, in, node, outputs, count));
-    else if (node->kind == GRI_INTERNAL_NODE)
-        GRI_TRY(add_internal(state, in, node, outputs));
-    else if (!(outputs[0] = given_value(state, node->constant)))
+    for (size_t port = 0; port < input_count; port++)
+        GRI_TRY(follow(state, in, node, port, &inputs[port]));
+    GRI_TRY(replicate(state, in, node, inputs));
+    if (node->kind == GRI_CONSTANT_NODE) {
+        child->outputs = GRI_NEW(state->arena, gri_value *, 1);
+        if (!child->outputs || !(child->outputs[0] = given_value(state, node->constant)))
+            return GRI_NO_MEMORY(state->error);
+    } else if (node->kind == GRI_INTERNAL_NODE && !node->is_map) {
+        GRI_TRY(add_internal(state, in, node, inputs));
+    } else {
+        GRI_TRY(add_leaf(state, in, node, inputs, input_count));
+    }
+    size_t output_count = child->leaf ? child->leaf->output_count : node->outputs.count;
+    for (size_t port = 0; port < output_count; port++)
+        GRI_TRY(gri_keep_offer(&state->keep, in->prefix, node, port, child->outputs[port]));
+    return GR_OK;
+}
+
+static gr_status close_delay(flattening *state, const scope *in, open_delay delay)
+{
+    gri_leaf like = {
+        GRI_RETAIN_LEAF,
+        delay.recall->node,
+        .input_count = 1,
+        .waits = gri_arena_copy(state->arena, &(gri_wait){delay.recall}, 1, sizeof(gri_wait)),
+        .wait_count = 1,
+        .initial = delay.source.initial};
+    gri_leaf *retain = new_leaf(state, in, like);
+    if (!retain || !retain->waits)
         return GRI_NO_MEMORY(state->error);
-    for (size_t port = 0; port < count; port++)
-        GRI_TRY(gri_keep_offer(&state->keep, in->prefix, node, port, outputs[port]));
+    retain->inputs[0] = in->children[delay.source.node->index].outputs[delay.source.port];
     return GR_OK;
 }
 
@@ -133,16 +270,18 @@ static gr_status flatten_children(flattening *state, scope *in, gri_value **outp
     const gr_node *node = in->node;
     const gr_node **order;
     GRI_TRY(gri_order_children(node, state->arena, &order, state->error));
-    in->child_outputs = GRI_NEW(state->arena, gri_value **, node->children.count);
-    if (!in->child_outputs)
+    in->children = GRI_NEW(state->arena, flat_child, node->children.count);
+    if (!in->children)
         return GRI_NO_MEMORY(state->error);
     for (size_t i = 0; i < node->children.count; i++)
         GRI_TRY(add_child(state, in, order[i]));
+    for (size_t i = 0; i < in->delays.count; i++)
+        GRI_TRY(close_delay(state, in, in->delays.items[i]));
     for (size_t port = 0; port < node->outputs.count; port++) {
         const gri_declared_output *output = &node->outputs.items[port];
-        outputs[port] = value_of(in, output->source);
-        if (!outputs[port])
+        if (!output->source.node)
             return report_unconnected(node, "output", port, output->name, state->error);
+        outputs[port] = in->children[output->source.node->index].outputs[output->source.port];
     }
     return GR_OK;
 }
@@ -155,7 +294,7 @@ static gr_status add_graph_inputs(flattening *state, const scope *root)
         if (gri_names_find(&names, name))
             return GRI_FAIL(state->error, GR_INVALID, "the graph has two inputs named '%s'", name);
         gri_flat_port input = {name, given_value(state, NULL)};
-        root->inputs[port] = input.value;
+        root->inputs[port].value = input.value;
         GRI_TRY(expect(state, root->node, port, input.value));
         if (!gri_names_put(&names, state->arena, name, input.value) ||
             !GRI_PUSH(state->arena, &state->flat->inputs, input))
@@ -164,17 +303,15 @@ static gr_status add_graph_inputs(flattening *state, const scope *root)
     return GR_OK;
 }
 
-gr_status gri_flatten(const gr_graph *graph, const gri_flatten_options *options, gri_arena *arena,
+gr_status gri_flatten(const gr_node *node, const gri_flatten_options *options, gri_arena *arena,
                       gri_flat *flat, gr_error *error)
 {
-    GRI_TRY(gri_graph_status(graph, error));
     *flat = (gri_flat){0};
     flattening state = {arena, flat, {.arena = arena, .error = error}, error};
-    const gr_node *node = &graph->root;
     scope root = {.node = node,
-                  .prefix = "",
+                  .prefix = options->prefix ? options->prefix : "",
                   .hint = options->root_hint ? options->root_hint : node->hint,
-                  .inputs = GRI_NEW(arena, gri_value *, node->inputs.count)};
+                  .inputs = GRI_NEW(arena, wire, node->inputs.count)};
     gri_value **outputs = GRI_NEW(arena, gri_value *, node->outputs.count);
     if (!root.inputs || !outputs)
         return GRI_NO_MEMORY(error);

@@ -20,6 +20,7 @@ gr_graph *gr_graph_create_with(const gr_graph_options *options)
     graph->arena = arena;
     graph->root = (gr_node){.graph = graph, .kind = GRI_INTERNAL_NODE};
     graph->mistake = mistake;
+    graph->registry = known.registry;
     return graph;
 }
 
@@ -51,7 +52,14 @@ const char *gri_node_name(const gr_node *node)
         return node->outputs.items[0].name;
     if (node->op)
         return node->op;
-    return node->kind == GRI_CONSTANT_NODE ? "constant" : "graph";
+    if (node->kind == GRI_INTERNAL_NODE)
+        return node->is_map ? "map" : "graph";
+    return node->kind == GRI_CONSTANT_NODE ? "constant" : "node";
+}
+
+size_t gri_node_input_count(const gr_node *node)
+{
+    return node->function ? node->function->input_count : node->inputs.count;
 }
 
 static void append_path(const gr_node *node, gr_error *text)
@@ -150,6 +158,23 @@ gr_node *gr_create_node(gr_node *parent, const char *name, const char *op)
         return gri_mistake(node, GR_INVALID, "its op is NULL");
     node->op = gri_node_string(node, op);
     return node;
+}
+
+gr_node *gr_create_function_node(gr_node *parent, const char *name, const gr_function *function)
+{
+    gr_node *node = create_child(parent, name, GRI_FUNCTION_NODE);
+    if (!node)
+        return NULL;
+    gr_graph *graph = node->graph;
+    gr_error error;
+    if (gri_function_copy(function, &graph->arena, &graph->functions, &node->function, &error) !=
+        GR_OK)
+        return gri_mistake(node, error.status, "%s", error.message);
+    node->op = node->function->given.name;
+    return gri_got_memory(node,
+                          GRI_EXTEND(&graph->arena, &node->outputs, node->function->output_count))
+               ? node
+               : NULL;
 }
 
 gr_node *gr_create_internal_node(gr_node *parent, const char *name)

@@ -4,7 +4,7 @@
 
 #include <graphrun/graph.h>
 
-#include "graph/attributes.h"
+#include "graph/function.h"
 
 enum {
     GRI_MAX_NESTING = 128,   /* bounds the stack of whatever walks the tree */
@@ -13,6 +13,7 @@ enum {
 
 typedef enum gri_node_kind {
     GRI_OP_NODE,
+    GRI_FUNCTION_NODE,
     GRI_CONSTANT_NODE,
     GRI_INTERNAL_NODE,
 } gri_node_kind;
@@ -22,13 +23,30 @@ typedef struct gri_source {
     const gr_node *node;
     int port;
     unsigned flags;
+    const gri_constant *initial; /* makes it a delay edge */
 } gri_source;
+
+enum {
+    GRI_AXES = 3 /* of instances */
+};
+
+/* A fixed count, unless `input` is the number of the port that brings it. */
+typedef struct gri_extent {
+    int64_t count;
+    int input;
+    int input_axis; /* or GR_VALUE */
+} gri_extent;
+
+typedef struct gri_instances {
+    gri_extent axes[GRI_AXES];
+} gri_instances;
 
 typedef struct gri_declared_input {
     const char *name;
     gr_tensor tensor;                 /* may be open; has no data */
     const char *symbols[GR_MAX_RANK]; /* names of open extents, or NULL */
     const gri_constant *fallback;     /* the default, or NULL */
+    bool is_whole;                    /* a map does not slice it */
 } gri_declared_input;
 
 typedef struct gri_declared_output {
@@ -40,6 +58,7 @@ struct gr_node {
     gr_graph *graph;
     gr_node *parent;
     gri_node_kind kind;
+    bool is_map;
     int depth;
     size_t index; /* among its siblings */
     const char *name;
@@ -48,7 +67,11 @@ struct gr_node {
     GRI_LIST(gri_source) sources;          /* by input port, as far as any is connected */
     GRI_LIST(gri_declared_output) outputs; /* on an op, as far as any is connected or named */
 
-    const char *op;
+    GRI_LIST(gri_source) after; /* edges that carry nothing */
+    gri_instances *instances;   /* NULL if it is not replicated */
+
+    const char *op; /* or the function's name */
+    const gri_function *function;
     gri_attributes attributes;
     const gri_constant *constant;
     GRI_LIST(gri_declared_input) inputs; /* of an internal node */
@@ -59,10 +82,15 @@ struct gr_graph {
     gri_arena arena;
     gr_node root;
     gr_error mistake; /* the first one */
+    gri_names functions;
+    const gr_registry *registry; /* borrowed, for the files that are loaded into it */
 };
 
 /* The node's own name, its first output's, or its op's. Never NULL. */
 const char *gri_node_name(const gr_node *node);
+
+/* How many inputs a function or an internal node declares. */
+size_t gri_node_input_count(const gr_node *node);
 
 /* Puts "node 'outer/inner' (Conv): " before a message; for the root, "the graph: ". */
 void gri_node_prefix_error(const gr_node *node, gr_error *error);

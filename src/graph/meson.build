@@ -1,8 +1,11 @@
 sources += files(
   'attributes.c',
   'flatten.c',
+  'function.c',
   'graph.c',
+  'instances.c',
   'keep.c',
   'order.c',
   'ports.c',
+  'setters.c',
 )

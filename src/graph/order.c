@@ -27,8 +27,9 @@ static gr_status report_cycle(const walk *at, const gr_node *closing, gr_error *
     gri_error_set(error, GR_INVALID, "there is a cycle: '%s'", gri_node_name(closing));
     for (size_t i = at->path_length; i-- > 0;) {
         const path_entry *entry = &at->path[i];
-        gri_error_append(error, " -> '%s' (input %zu)", gri_node_name(entry->node),
-                         entry->ports_followed - 1);
+        gri_error_append(error, " -> '%s'", gri_node_name(entry->node));
+        if (entry->ports_followed <= entry->node->sources.count)
+            gri_error_append(error, " (input %zu)", entry->ports_followed - 1);
         if (entry->node == closing)
             break;
     }
@@ -48,14 +49,16 @@ static gr_status order_from(walk *at, const gr_node *start, gr_error *error)
     enter(at, start);
     while (at->path_length > 0) {
         path_entry *last = &at->path[at->path_length - 1];
-        if (last->ports_followed == last->node->sources.count) {
+        if (last->ports_followed == gri_edge_count(last->node)) {
             at->progress[last->node->index] = ORDERED;
             at->order[at->ordered++] = last->node;
             at->path_length--;
             continue;
         }
-        const gr_node *source = last->node->sources.items[last->ports_followed++].node;
-        if (!source || source == at->parent || at->progress[source->index] == ORDERED)
+        gri_source edge = gri_edge_at(last->node, last->ports_followed++);
+        const gr_node *source = edge.node;
+        if (!source || edge.initial || source == at->parent ||
+            at->progress[source->index] == ORDERED)
             continue;
         if (at->progress[source->index] == ON_PATH)
             return report_cycle(at, source, error);

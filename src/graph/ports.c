@@ -13,19 +13,6 @@ static bool can_declare(const gr_node *node, const char *name, size_t ports_so_f
     return gri_node_usable(node);
 }
 
-/* Checks a declaration as the smallest tensor that would fit it. */
-static gr_status check_declaration(gr_tensor declared, gr_error *error)
-{
-    if (declared.type == GR_NO_TYPE)
-        declared.type = GR_UINT8;
-    if (declared.rank == GR_ANY)
-        declared.rank = 0;
-    for (int axis = 0; axis < GR_MAX_RANK; axis++)
-        if (declared.shape[axis] == GR_ANY)
-            declared.shape[axis] = 1;
-    return gri_tensor_check(&declared, error);
-}
-
 int gr_add_input(gr_node *node, const char *name, gr_type type, const int64_t *shape, int rank)
 {
     if (!gri_node_usable(node) || !can_declare(node, name, node->inputs.count))
@@ -33,7 +20,7 @@ int gr_add_input(gr_node *node, const char *name, gr_type type, const int64_t *s
     gri_declared_input input = {.name = gri_node_string(node, name),
                                 .tensor = gr_tensor_wrap(NULL, type, shape, rank)};
     gr_error error;
-    if (check_declaration(input.tensor, &error) != GR_OK)
+    if (gri_declaration_check(input.tensor, &error) != GR_OK)
         gri_mistake(node, error.status, "input '%s': %s", name, error.message);
     else if (input.name)
         gri_got_memory(node, GRI_PUSH(&node->graph->arena, &node->inputs, input));
@@ -128,7 +115,7 @@ static const char *source_name(const gr_node *reader, gri_source source)
 
 static void feed(gr_node *node, int port, gri_source source)
 {
-    if (!has_port(node, "input", port, node->inputs.count) ||
+    if (!has_port(node, "input", port, gri_node_input_count(node)) ||
         !gri_got_memory(node, GRI_EXTEND(&node->graph->arena, &node->sources, (size_t)port + 1)))
         return;
     gri_source *fed = &node->sources.items[port];
@@ -139,21 +126,49 @@ static void feed(gr_node *node, int port, gri_source source)
         *fed = source;
 }
 
-void gr_create_edge(gr_node *from, gr_node *to, unsigned flags, int from_port, int to_port)
+static bool can_join(const gr_node *from, const gr_node *to, int from_port, int to_port)
 {
-    if (!from || !to) {
+    if (!from || !to)
         gri_mistake(from ? from : to, GR_INVALID, "an edge's other end is NULL");
-    } else if (from->parent != to->parent || !to->parent) {
+    else if (from->parent != to->parent || !to->parent)
         gri_mistake(to, GR_INVALID,
                     "input %d cannot take an edge from output %d of '%s', which is not its "
                     "sibling; bind the value through the ports of the parents",
                     to_port, from_port, gri_node_name(from));
-    } else if (flags > GR_ONE_TO_ONE) {
+    return from && gri_node_usable(to);
+}
+
+static void order(const gr_node *from, gr_node *to, unsigned flags)
+{
+    if (from->function && to->function)
+        gri_got_memory(
+            to, GRI_PUSH(&to->graph->arena, &to->after, ((gri_source){from, GR_NO_PORT, flags})));
+    else
+        gri_mistake(to, GR_INVALID, "its edge from '%s' has no ports, so both must be C functions",
+                    gri_node_name(from));
+}
+
+void gr_create_edge(gr_node *from, gr_node *to, unsigned flags, int from_port, int to_port)
+{
+    if (!can_join(from, to, from_port, to_port))
+        return;
+    if (flags > GR_ONE_TO_ONE)
         gri_mistake(to, GR_INVALID, "the edge to input %d has the unknown flags %#x", to_port,
                     flags);
-    } else if (gri_node_usable(to) && use_output(from, from_port)) {
+    else if (from_port == GR_NO_PORT && to_port == GR_NO_PORT)
+        order(from, to, flags);
+    else if (use_output(from, from_port))
         feed(to, to_port, (gri_source){from, from_port, flags});
-    }
+}
+
+void gr_create_delay(gr_node *from, gr_node *to, const gr_tensor *initial, int from_port,
+                     int to_port)
+{
+    if (!can_join(from, to, from_port, to_port) || !use_output(from, from_port))
+        return;
+    const gri_constant *copy = gri_node_copy_tensor(to, initial);
+    if (copy)
+        feed(to, to_port, (gri_source){from, from_port, GR_ALL_TO_ALL, copy});
 }
 
 static bool can_bind(const gr_node *child)

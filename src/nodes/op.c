@@ -85,12 +85,9 @@ static gr_status refuse_type(const gri_call *call, size_t port, unsigned types)
 static gr_status check_input(const gri_call *call, size_t port)
 {
     const gri_input_rule *rule = gri_op_input(call->op, port);
-    const gr_tensor *input = port < call->input_count ? call->inputs[port] : NULL;
-    if (!input && rule->presence == GRI_OPTIONAL)
-        return GR_OK;
+    const gr_tensor *input = call->inputs[port];
     if (!input)
-        return GRI_FAIL(call->error, GR_INVALID, "input %zu (%s) is not connected", port,
-                        rule->name);
+        return GR_OK;
     gr_status status = gri_tensor_check(input, call->error);
     if (status != GR_OK)
         return GRI_IN_CONTEXT(status, call->error, "input %zu (%s)", port, rule->name);
@@ -108,7 +105,7 @@ static gr_status check_input(const gri_call *call, size_t port)
     return GR_OK;
 }
 
-static gr_status check_ports(const gri_call *call)
+gr_status gri_op_check_wiring(const gri_call *call)
 {
     const gri_op *op = call->op;
     if (call->input_count > 0 && !gri_op_input(op, call->input_count - 1))
@@ -118,41 +115,13 @@ static gr_status check_ports(const gri_call *call)
         return GRI_FAIL(call->error, GR_INVALID, "there is no output %zu: %s has %zu",
                         call->output_count - 1, op->name, 1 + op->extra_outputs);
     size_t ports = gri_op_input_count(op, call->input_count);
-    for (size_t port = 0; port < ports; port++)
-        GRI_TRY(check_input(call, port));
-    return GR_OK;
-}
-
-static gr_status check_attribute(const gri_call *call, const gri_attribute *attribute)
-{
-    const gri_attribute_rule *rules = call->op->attributes;
-    for (const gri_attribute_rule *rule = rules; rule && rule->name; rule++) {
-        if (strcmp(rule->name, attribute->name) != 0)
-            continue;
-        if (gri_attribute_is(attribute, rule->kind))
-            return GR_OK;
-        return GRI_BAD_ATTRIBUTE(call, rule->name, "is %s, but must be %s",
-                                 gri_attribute_kind_text(attribute->kind),
-                                 gri_attribute_kind_text(rule->kind));
+    for (size_t port = 0; port < ports; port++) {
+        const gri_input_rule *rule = gri_op_input(op, port);
+        if (rule->presence != GRI_OPTIONAL && (port >= call->input_count || !call->inputs[port]))
+            return GRI_FAIL(call->error, GR_INVALID, "input %zu (%s) is not connected", port,
+                            rule->name);
     }
-    gri_suggestion suggestion = {.typed = attribute->name};
-    for (const gri_attribute_rule *rule = rules; rule && rule->name; rule++)
-        gri_suggestion_offer(&suggestion, rule->name);
-    gri_error_set(call->error, GR_INVALID, "%s has no attribute '%s'", call->op->name,
-                  attribute->name);
-    gri_suggestion_append(&suggestion, call->error);
-    return GR_INVALID;
-}
-
-static gr_status check_attributes(const gri_call *call)
-{
-    for (size_t i = 0; i < call->attributes->count; i++)
-        GRI_TRY(check_attribute(call, &call->attributes->items[i]));
-    for (const gri_attribute_rule *rule = call->op->attributes; rule && rule->name; rule++)
-        if (rule->presence == GRI_REQUIRED && !gri_attribute_find(call->attributes, rule->name))
-            return GRI_FAIL(call->error, GR_INVALID, "%s needs the attribute '%s', %s",
-                            call->op->name, rule->name, gri_attribute_kind_text(rule->kind));
-    return GR_OK;
+    return gri_attributes_check(call->attributes, op->attributes, op->name, call->error);
 }
 
 static bool has_work(const gri_call *call)
@@ -165,8 +134,9 @@ static bool has_work(const gri_call *call)
 
 gr_status gri_op_infer(gri_call *call)
 {
-    GRI_TRY(check_ports(call));
-    GRI_TRY(check_attributes(call));
+    GRI_TRY(gri_op_check_wiring(call));
+    for (size_t port = 0; port < call->input_count; port++)
+        GRI_TRY(check_input(call, port));
     GRI_TRY(call->op->infer(call));
     for (size_t port = 0; port < call->output_count; port++) {
         gr_status status = gri_tensor_check(call->outputs[port], call->error);

@@ -25,12 +25,6 @@ typedef struct gri_call {
     gr_error *error; /* the caller adds the node's name */
 } gri_call;
 
-typedef enum gri_presence {
-    GRI_REQUIRED,
-    GRI_OPTIONAL,
-    GRI_VARIADIC, /* the last port, repeated once or more */
-} gri_presence;
-
 /* What the shape rule and the reference read of an input. */
 typedef enum gri_input_use {
     GRI_DATA,          /* the rule reads its shape, and the reference its elements */
@@ -55,12 +49,6 @@ typedef struct gri_input_rule {
     gri_presence presence;
     gri_input_use use;
 } gri_input_rule;
-
-typedef struct gri_attribute_rule {
-    const char *name;
-    gri_attribute_kind kind;
-    gri_presence presence;
-} gri_attribute_rule;
 
 struct gri_op {
     const char *name;
@@ -104,6 +92,9 @@ size_t gri_op_input_count(const gri_op *op, size_t connected);
 
 /* The rule for an input, or NULL if the op has no such port. */
 const gri_input_rule *gri_op_input(const gri_op *op, size_t port);
+
+/* The checks of gri_op_infer that need no types or shapes. */
+gr_status gri_op_check_wiring(const gri_call *call);
 
 /* Checks the ports, their types and the attributes against the op's rules, runs its shape rule,
  * and checks the size of each output. A message names the port: "input 1 (W) is not connected". */

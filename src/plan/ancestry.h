@@ -4,21 +4,22 @@
 #ifndef GRI_PLAN_ANCESTRY_H
 #define GRI_PLAN_ANCESTRY_H
 
-#include "base/arena.h"
-#include "plan/report.h"
+#include "backends/lowering.h"
 
+/* Bit d of a row is about the step d places earlier. */
 typedef struct gri_ancestry {
     size_t window; /* a multiple of 64 */
-    /* A ring of rows, one for each step of the window. Bit d of a row: the step d places earlier is
-     * an ancestor. */
-    uint64_t *rows;
-    size_t step; /* the one that questions are about */
+    uint64_t
+        *ends; /* a ring of rows, one for each step of the window: what has finished when it has */
+    /* What has finished when the current step starts. That is less, if it waits lane by lane. */
+    uint64_t *start;
+    size_t step;
 } gri_ancestry;
 
 bool gri_ancestry_start(gri_ancestry *ancestry, gri_arena *arena, size_t step_count);
 
-/* Moves on to `step`; call it for each in turn. */
-void gri_ancestry_advance(gri_ancestry *ancestry, size_t step, const gri_step_report *report);
+/* Makes `step` the current one. Call it for each in turn, and again when one gains a dependency. */
+void gri_ancestry_advance(gri_ancestry *ancestry, const gri_emitted *step);
 
 bool gri_is_ancestor(const gri_ancestry *ancestry, size_t step);
 

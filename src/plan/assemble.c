@@ -30,9 +30,17 @@ static const gri_operand *operand_of(gr_plan *plan, gri_value *value)
         plan->report.weight_bytes += value->blob->bytes;
         return gri_arena_hold(&plan->arena, gri_blob_retain(value->blob)) ? operand : NULL;
     }
-    if (!value->buffer->writer)
-        return borrow_from_caller(plan, operand, value->buffer->owner->operand->place) ? operand
-                                                                                       : NULL;
+    if (value->is_dynamic) {
+        operand->storage = GRI_IN_POOL;
+        operand->place = plan->block_count++;
+        return operand;
+    }
+    const gri_buffer *origin = gri_origin_of(value->buffer);
+    if (!origin->writer) {
+        size_t input = origin->owner->operand->place;
+        plan->inputs.items[input].is_written |= origin != value->buffer;
+        return borrow_from_caller(plan, operand, input) ? operand : NULL;
+    }
     operand->storage = GRI_IN_ARENA;
     operand->place = value->buffer->offset;
     return operand;
@@ -55,29 +63,59 @@ static bool list_nodes(gri_arena *arena, const gri_leaf *leaf, gri_step_report *
     gri_source_node *node = GRI_NEW(arena, gri_source_node, report->node_count);
     report->nodes = node;
     for (; node && leaf; leaf = leaf->fused, node++) {
-        *node = (gri_source_node){gri_arena_string(arena, leaf->name), leaf->op->name};
+        const char *label = leaf->op ? leaf->op->name : gri_class_of(leaf)->label;
+        *node =
+            (gri_source_node){gri_arena_string(arena, leaf->name), label ? label : leaf->node->op};
         if (!node->name)
             return false;
     }
     return node != NULL;
 }
 
-static bool add_step(gr_plan *plan, const gri_emitted *emitted, gri_step_report *report)
+static bool describe_step(gri_arena *arena, const gri_emitted *emitted, gri_step_report *report)
 {
     const gri_step *step = &emitted->step;
-    plan->steps[emitted->index] = (gri_plan_step){step->run, step->parameters, plan->ports.count,
-                                                  step->input_count, step->flushes_denormals};
-    if (!add_ports(plan, step->inputs, step->input_count) ||
-        !add_ports(plan, step->outputs, step->output_count))
-        return false;
     const gri_leaf *leaf = emitted->leaf;
-    const gri_buffer *result = leaf->outputs[0]->buffer;
-    report->backend = leaf->backend->name;
-    report->kernel = step->kernel;
-    report->tiles = step->tiles;
-    report->flops = result && result->writer == emitted ? leaf->flops : 0;
-    report->output = &step->outputs[0]->operand->tensor;
-    return list_nodes(&plan->arena, leaf, report);
+    const gri_buffer *result = leaf->output_count > 0 ? leaf->outputs[0]->buffer : NULL;
+    uint32_t *after = GRI_NEW(arena, uint32_t, emitted->waits.count);
+    *report = (gri_step_report){
+        .backend = leaf->backend->name,
+        .kernel = step->kernel,
+        .tiles = step->tiles * emitted->lanes,
+        .flops = result && result->writer == emitted ? leaf->flops : 0,
+        .output = step->output_count > 0 ? &step->outputs[0]->operand->tensor : NULL,
+        .after = after,
+        .after_count = emitted->waits.count,
+    };
+    for (size_t i = 0; after && i < emitted->waits.count; i++)
+        after[i] = (uint32_t)emitted->waits.items[i].source->index;
+    return after && list_nodes(arena, leaf, report);
+}
+
+static bool add_steps(gr_plan *plan, const gri_lowering *lowering)
+{
+    size_t count = plan->report.step_count = lowering->steps.count;
+    gri_step_report *reports = GRI_NEW(&plan->arena, gri_step_report, count);
+    plan->report.steps = reports;
+    plan->steps = GRI_NEW(&plan->arena, gri_plan_step, count);
+    if (!reports || !plan->steps)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const gri_emitted *emitted = lowering->steps.items[i];
+        const gri_step *step = &emitted->step;
+        plan->steps[i] = (gri_plan_step){.run = step->run,
+                                         .parameters = step->parameters,
+                                         .first_port = (uint32_t)plan->ports.count,
+                                         .input_count = (uint32_t)step->input_count,
+                                         .gate = emitted->gate,
+                                         .kind = emitted->kind,
+                                         .flushes_denormals = step->flushes_denormals};
+        if (!add_ports(plan, step->inputs, step->input_count) ||
+            !add_ports(plan, step->outputs, step->output_count) || plan->ports.count > UINT32_MAX ||
+            !describe_step(&plan->arena, emitted, &reports[i]))
+            return false;
+    }
+    return true;
 }
 
 static bool assemble(gri_compilation *compilation)
@@ -90,9 +128,8 @@ static bool assemble(gri_compilation *compilation)
             !(add_operand(plan, value) && borrow_from_caller(plan, value->operand, i)))
             return false;
     }
-    for (size_t i = 0; i < plan->report.step_count; i++)
-        if (!add_step(plan, compilation->lowering.steps.items[i], &compilation->reports[i]))
-            return false;
+    if (!add_steps(plan, &compilation->lowering))
+        return false;
     for (size_t i = 0; i < flat->outputs.count; i++) {
         gri_plan_output output = {gri_arena_string(&plan->arena, flat->outputs.items[i].name),
                                   operand_of(plan, flat->outputs.items[i].value)};

@@ -5,28 +5,39 @@
 static gr_status flatten(gri_compilation *compilation)
 {
     const gr_compile_options *options = &compilation->options;
-    gri_flatten_options wanted = {options->hint, options->keep, options->keep_count};
-    return gri_flatten(compilation->graph, &wanted, compilation->arena, &compilation->flat,
+    gri_flatten_options wanted = {options->hint, compilation->prefix, options->keep,
+                                  options->keep_count};
+    return gri_flatten(compilation->root, &wanted, compilation->arena, &compilation->flat,
                        compilation->error);
 }
 
 static gr_status run_passes(gri_compilation *compilation)
 {
     static gr_status (*const passes[])(gri_compilation *) = {
-        flatten,  gri_resolve_ops, gri_settle_inputs, gri_infer,       gri_fold,     gri_place,
-        gri_fuse, gri_lower,       gri_link_steps,    gri_plan_memory, gri_assemble,
+        flatten,         gri_resolve_ops, gri_settle_inputs,
+        gri_infer,       gri_fold,        gri_place,
+        gri_fuse,        gri_lower,       gri_find_dependencies,
+        gri_plan_memory, gri_assemble,    gri_link_steps,
     };
     for (size_t i = 0; i < GRI_COUNT(passes); i++)
         GRI_TRY(passes[i](compilation));
     return GR_OK;
 }
 
-gr_status gri_plan_make(const gri_venue *venue, const gr_graph *graph,
+void gri_plan_free(gr_plan *plan)
+{
+    for (size_t i = 0; i < plan->children.count; i++)
+        gri_plan_free(plan->children.items[i]);
+    gri_arena_free(&plan->arena);
+}
+
+gr_status gri_plan_make(const gri_venue *venue, const gr_node *root, const char *prefix,
                         const gr_compile_options *options, gr_plan **plan, gr_error *error)
 {
     *plan = NULL;
     gri_arena arena = gri_arena_make(&venue->allocator);
-    gri_compilation compilation = {.venue = venue, .graph = graph, .arena = &arena, .error = error};
+    gri_compilation compilation = {
+        .venue = venue, .root = root, .prefix = prefix, .arena = &arena, .error = error};
     GRI_TRY(gri_sized_read(&compilation.options, sizeof compilation.options, options, error));
 
     gri_arena plan_arena = gri_arena_make(&venue->allocator);
@@ -34,6 +45,7 @@ gr_status gri_plan_make(const gri_venue *venue, const gr_graph *graph,
     if (!compilation.plan)
         return GRI_NO_MEMORY(error);
     compilation.plan->arena = plan_arena;
+    compilation.plan->root_depth = root->depth;
     atomic_init(&compilation.plan->references, 1);
 
     gri_float_mode mode = gri_float_mode_enter(false);
@@ -43,6 +55,6 @@ gr_status gri_plan_make(const gri_venue *venue, const gr_graph *graph,
     if (status == GR_OK)
         *plan = compilation.plan;
     else
-        gri_arena_free(&compilation.plan->arena);
+        gri_plan_free(compilation.plan);
     return status;
 }

@@ -39,6 +39,7 @@ static gr_status compute(gri_compilation *compilation, gri_leaf *leaf)
             return GRI_FAIL(compilation->error, GR_NO_MEMORY, "out of memory for %s",
                             gri_tensor_text(&output->tensor).text);
         make_constant(output, blob);
+        output->owns_blob = true;
     }
     gri_call call;
     GRI_TRY(gri_leaf_call(leaf, arena, &call, compilation->error));
@@ -55,7 +56,10 @@ gr_status gri_try_folding(gri_compilation *compilation, gri_leaf *leaf)
     compilation->plan->report.folded_count++;
     if (!leaf->op->is_view || leaf->output_count > 1 || !gri_is_constant(leaf->inputs[0]))
         return compute(compilation, leaf);
-    make_constant(leaf->outputs[0], leaf->inputs[0]->blob);
+    gri_value *source = leaf->inputs[0];
+    make_constant(leaf->outputs[0], source->blob);
+    leaf->outputs[0]->owns_blob = source->owns_blob && source->readers == 1 && !source->is_output;
+    source->owns_blob = false;
     return GR_OK;
 }
 
@@ -66,7 +70,7 @@ static bool is_needed(const gri_leaf *leaf)
         if (output->producer && (output->readers > 0 || output->is_output))
             return true;
     }
-    return false;
+    return gri_class_of(leaf)->has_effects;
 }
 
 /* Drops the leaves that were folded or that nothing reads, and counts each value's readers. */
@@ -89,6 +93,25 @@ static void prune(gri_flat *flat)
     gri_close_gaps(flat);
 }
 
+/* A chain of folded ops then holds two results at a time, and not all of them. */
+static void let_go_of_inputs(const gri_leaf *leaf)
+{
+    for (size_t port = 0; port < leaf->input_count; port++) {
+        gri_value *input = leaf->inputs[port];
+        if (input && --input->readers == 0 && input->owns_blob && !input->is_output)
+            gri_blob_discard(input->blob);
+    }
+}
+
+static bool may_fold(const gri_compilation *compilation, const gri_leaf *leaf)
+{
+    if (leaf->kind != GRI_OP_LEAF)
+        return false;
+    /* A Constant's parameters point into the graph, so it is folded under any hint. */
+    const gri_backend *backend = gri_hinted_backend(compilation, leaf);
+    return !backend || !backend->unoptimised || leaf->input_count == 0 || outputs_are_empty(leaf);
+}
+
 gr_status gri_fold(gri_compilation *compilation)
 {
     gri_flat *flat = &compilation->flat;
@@ -97,9 +120,11 @@ gr_status gri_fold(gri_compilation *compilation)
     prune(flat);
     for (size_t i = 0; i < flat->leaves.count; i++) {
         gri_leaf *leaf = flat->leaves.items[i];
-        const gri_backend *backend = gri_hinted_backend(compilation, leaf);
-        if (!backend || !backend->unoptimised || outputs_are_empty(leaf))
-            GRI_TRY(gri_blame(compilation, leaf, gri_try_folding(compilation, leaf)));
+        if (!may_fold(compilation, leaf))
+            continue;
+        GRI_TRY(gri_blame(compilation, leaf, gri_try_folding(compilation, leaf)));
+        if (gri_is_constant(leaf->outputs[0]))
+            let_go_of_inputs(leaf);
     }
     prune(flat);
     return GR_OK;

@@ -112,12 +112,13 @@ static bool affine_of(const fusion *state, const gri_leaf *reader, size_t channe
     return true;
 }
 
-/* An infinite factor would turn into NaN among the weights, where it was not one in the result. */
-static bool is_finite_affine(const fusion *state, const gri_leaf *reader)
+/* A huge factor could overflow among the weights, and make NaN of a result that was a number. */
+static bool is_modest_affine(const fusion *state, const gri_leaf *reader)
 {
     affine each;
     for (size_t channel = 0; channel < state->channels; channel++)
-        if (!affine_of(state, reader, channel, &each) || !isfinite((float)each.factor))
+        if (!affine_of(state, reader, channel, &each) ||
+            !(fabs(each.factor * (state->scale ? state->scale[channel] : 1)) < 0x1p40))
             return false;
     return true;
 }
@@ -148,7 +149,7 @@ static gr_status try_absorbing(fusion *state, gri_leaf *reader, bool *absorbed)
     gri_epilogue *epilogue = &state->epilogue;
     const gri_value *output = state->leaf->outputs[0];
     *absorbed = true;
-    if (!epilogue->residual && can_take_over_bias(state) && is_finite_affine(state, reader))
+    if (!epilogue->residual && can_take_over_bias(state) && is_modest_affine(state, reader))
         return absorb_affine(state, reader);
     if (!epilogue->residual && (epilogue->residual = residual_of(output, reader))) {
         /* Its producer must not absorb the same reader. */
@@ -169,7 +170,8 @@ static gri_leaf *sole_reader(const gri_leaf *leaf)
 {
     const gri_value *output = leaf->outputs[0];
     gri_leaf *reader = output->readers == 1 && !output->is_output ? output->reader : NULL;
-    bool fits = reader && reader->backend == leaf->backend && reader->output_count == 1 &&
+    bool fits = reader && reader->kind == GRI_OP_LEAF && reader->backend == leaf->backend &&
+                reader->output_count == 1 &&
                 gri_same_shape(&reader->outputs[0]->tensor, &output->tensor);
     return fits ? reader : NULL;
 }
@@ -235,7 +237,7 @@ gr_status gri_fuse(gri_compilation *compilation)
     gri_flat *flat = &compilation->flat;
     for (size_t i = 0; i < flat->leaves.count; i++) {
         gri_leaf *leaf = flat->leaves.items[i];
-        if (!leaf || leaf->epilogue || !leaf->backend->epilogue_axis)
+        if (!leaf || leaf->kind != GRI_OP_LEAF || leaf->epilogue || !leaf->backend->epilogue_axis)
             continue;
         int axis = leaf->backend->epilogue_axis(leaf);
         if (axis >= 0)

@@ -6,6 +6,8 @@
 
 static gr_status resolve(gri_compilation *compilation, gri_leaf *leaf)
 {
+    if (leaf->kind != GRI_OP_LEAF)
+        return GR_OK;
     GRI_TRY(gri_op_require(leaf->node->op, &leaf->op, compilation->error));
     size_t count = gri_op_input_count(leaf->op, leaf->input_count);
     if (count > leaf->input_count) {
@@ -28,22 +30,28 @@ static bool decides_shape(const gri_leaf *leaf)
     return false;
 }
 
+static bool needs_elements_for_shapes(const gri_leaf *leaf, size_t port, bool decisive)
+{
+    if (leaf->kind == GRI_FUNCTION_LEAF)
+        return leaf->node->function->inputs[port].flags & GR_DECIDES_SHAPE;
+    const gri_input_rule *rule = leaf->op ? gri_op_input(leaf->op, port) : NULL;
+    return rule && (rule->use == GRI_DECIDES_SHAPE || (rule->use == GRI_DATA && decisive));
+}
+
 gr_status gri_resolve_ops(gri_compilation *compilation)
 {
     gri_leaf **leaves = compilation->flat.leaves.items;
     size_t count = compilation->flat.leaves.count;
-    compilation->plan->report.leaf_count = count;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         GRI_TRY(gri_blame(compilation, leaves[i], resolve(compilation, leaves[i])));
+        compilation->plan->report.leaf_count += gri_is_a_node(leaves[i]);
+    }
     for (size_t i = count; i-- > 0;) {
         const gri_leaf *leaf = leaves[i];
         bool decisive = decides_shape(leaf);
-        for (size_t port = 0; port < leaf->input_count; port++) {
-            const gri_input_rule *rule = gri_op_input(leaf->op, port);
-            if (rule && leaf->inputs[port] &&
-                (rule->use == GRI_DECIDES_SHAPE || (rule->use == GRI_DATA && decisive)))
+        for (size_t port = 0; port < leaf->input_count; port++)
+            if (leaf->inputs[port] && needs_elements_for_shapes(leaf, port, decisive))
                 leaf->inputs[port]->decides_shape = true;
-        }
     }
     return GR_OK;
 }
@@ -82,13 +90,13 @@ static gr_status check_expectation(inference *state, const gri_expectation *expe
                                    const gr_tensor *tensor)
 {
     const gri_declared_input *input = expected->input;
-    if (!gri_tensor_fits(tensor, &input->tensor))
+    if (!gri_may_fit(tensor, &input->tensor))
         return GRI_FAIL(state->compilation->error, GR_INVALID,
                         "input %td (%s) is declared as %s, but gets %s",
                         input - expected->node->inputs.items, input->name,
                         gri_tensor_text(&input->tensor).text, gri_tensor_text(tensor).text);
-    for (int axis = 0; axis < input->tensor.rank; axis++)
-        if (input->symbols[axis])
+    for (int axis = 0; axis < tensor->rank; axis++)
+        if (input->symbols[axis] && tensor->shape[axis] != GR_ANY)
             GRI_TRY(bind_symbol(state, expected, input->symbols[axis], tensor->shape[axis]));
     return GR_OK;
 }
@@ -107,7 +115,7 @@ static gr_status check_expectations(inference *state, gri_value *const *values, 
     return GR_OK;
 }
 
-static gr_status infer_leaf(gri_compilation *compilation, gri_leaf *leaf)
+gr_status gri_infer_op(gri_compilation *compilation, gri_leaf *leaf)
 {
     leaf->parameters = gri_arena_allocate(compilation->arena, 1, leaf->op->parameter_bytes);
     if (!leaf->parameters)
@@ -127,7 +135,9 @@ gr_status gri_infer(gri_compilation *compilation)
     GRI_TRY(check_expectations(&state, flat->given.items, flat->given.count));
     for (size_t i = 0; i < flat->leaves.count; i++) {
         gri_leaf *leaf = flat->leaves.items[i];
-        GRI_TRY(gri_blame(compilation, leaf, infer_leaf(compilation, leaf)));
+        if (leaf->kind == GRI_OP_LEAF && gri_op_needs_the_run(leaf))
+            leaf->kind = GRI_DYNAMIC_LEAF;
+        GRI_TRY(gri_blame(compilation, leaf, gri_class_of(leaf)->infer(compilation, leaf)));
         GRI_TRY(check_expectations(&state, leaf->outputs, leaf->output_count));
     }
     return GR_OK;

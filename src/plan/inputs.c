@@ -20,37 +20,31 @@ static gr_status mark_fixed(gri_compilation *compilation, const char *name)
     return GR_INVALID;
 }
 
-static bool is_open(const gr_tensor *declared)
-{
-    bool open = declared->type == GR_NO_TYPE || declared->rank == GR_ANY;
-    for (int axis = 0; axis < declared->rank; axis++)
-        open = open || declared->shape[axis] == GR_ANY;
-    return open;
-}
-
 static gr_status choose_shape(const gri_declared_input *declared, const gr_tensor *given,
                               gr_tensor *tensor, gr_error *error)
 {
     const gr_tensor *chosen = declared->fallback ? &declared->fallback->tensor : &declared->tensor;
     if (given)
         chosen = given;
-    else if (is_open(chosen))
+    else if (gri_is_open(chosen))
         return GRI_FAIL(error, GR_INVALID, "it is declared as %s, and no concrete shape was given",
                         gri_tensor_text(chosen).text);
     *tensor = gr_tensor_wrap(NULL, chosen->type, chosen->shape, chosen->rank);
-    return gri_tensor_check(tensor, error);
+    return gri_port_value_check(tensor, error);
 }
 
 static gr_status settle_input(gri_compilation *compilation, size_t index)
 {
     const gr_compile_options *options = &compilation->options;
-    const gri_declared_input *declared = &compilation->graph->root.inputs.items[index];
+    const gri_declared_input *declared = &compilation->root->inputs.items[index];
     bool is_given = index < options->input_count && options->inputs[index].type != GR_NO_TYPE;
     const gr_tensor *given = is_given ? &options->inputs[index] : NULL;
     gri_plan_input *input = &compilation->plan->inputs.items[index];
     gri_value *value = compilation->flat.inputs.items[index].value;
     GRI_TRY(choose_shape(declared, given, &value->tensor, compilation->error));
-    if (input->role == GRI_FED && value->decides_shape)
+    /* A short list is a shape or its scales. Anything longer is data, and the shape is dynamic. */
+    if (input->role == GRI_FED && value->decides_shape && given && given->data &&
+        given->type != GR_POINTER && gr_tensor_count(given) <= (size_t)2 * GR_MAX_RANK)
         input->role = GRI_DECISIVE;
 
     gri_constant known = {.tensor = value->tensor};
@@ -59,8 +53,8 @@ static gr_status settle_input(gri_compilation *compilation, size_t index)
     else if (declared->fallback && gri_tensor_fits(&declared->fallback->tensor, &value->tensor))
         known = *declared->fallback;
     else if (input->role != GRI_FED)
-        return GRI_FAIL(compilation->error, GR_INVALID, "%s, so compiling needs its data",
-                        input->role == GRI_FIXED ? "it is to be a constant" : "it decides a shape");
+        return GRI_FAIL(compilation->error, GR_INVALID,
+                        "it is to be a constant, so compiling needs its data");
 
     if (input->role != GRI_FED) {
         value->tensor = known.tensor;

@@ -1,66 +1,95 @@
-/* A step waits for the writers of what it reads, and for nothing else. */
+/* From steps to the scheduler's tasks. Most steps are one task. One with lanes, a prelude or a gate
+ * is a head, its lanes, and a tail; an edge between whole steps joins a tail to a head. */
 #include "plan/passes.h"
 
 typedef struct linking {
-    GRI_LIST(gri_dependency) dependencies; /* sorted by the later step */
-    size_t *last_reader;                   /* by step, counting from 1, to drop repeats */
+    gri_compilation *compilation;
+    gri_program *program;
+    GRI_LIST(gri_dependency) dependencies;
+    bool out_of_memory;
 } linking;
 
-static bool add_dependencies(gri_arena *arena, linking *state, const gri_emitted *emitted)
+static bool has_head(const gri_emitted *step)
 {
-    for (size_t port = 0; port < emitted->step.input_count; port++) {
-        const gri_value *input = emitted->step.inputs[port];
-        const gri_emitted *writer = input ? input->buffer->writer : NULL;
-        if (!writer || state->last_reader[writer->index] == emitted->index + 1)
-            continue;
-        state->last_reader[writer->index] = emitted->index + 1;
-        gri_dependency dependency = {(uint32_t)writer->index, (uint32_t)emitted->index};
-        if (!GRI_PUSH(arena, &state->dependencies, dependency))
-            return false;
-    }
-    return true;
+    return step->lanes > 1 || step->has_prelude || step->enters_gate;
 }
 
-static gr_status report_dependencies(gri_compilation *compilation, const linking *state)
+static bool has_tail(const gri_emitted *step)
 {
-    gr_plan *plan = compilation->plan;
-    size_t count = compilation->lowering.steps.count;
-    gri_step_report *reports = GRI_NEW(&plan->arena, gri_step_report, count);
-    uint32_t *after = GRI_NEW(&plan->arena, uint32_t, state->dependencies.count);
-    if (!reports || !after)
-        return GRI_NO_MEMORY(compilation->error);
-    for (size_t i = 0; i < state->dependencies.count; i++) {
-        gri_step_report *report = &reports[state->dependencies.items[i].after];
-        after[i] = state->dependencies.items[i].before;
-        if (report->after_count++ == 0)
-            report->after = &after[i];
+    return step->lanes > 1 || step->leaves_gate;
+}
+
+static uint32_t first_lane(const linking *state, const gri_emitted *step)
+{
+    return state->compilation->plan->steps[step->index].first_lane_task;
+}
+
+static void order(linking *state, uint32_t before, uint32_t after)
+{
+    if (!GRI_PUSH(state->compilation->arena, &state->dependencies,
+                  ((gri_dependency){before, after})))
+        state->out_of_memory = true;
+}
+
+static void add_wait(linking *state, const gri_emitted *step, gri_step_wait wait)
+{
+    uint32_t theirs = first_lane(state, wait.source);
+    uint32_t ours = first_lane(state, step);
+    if (wait.groups == 1) {
+        order(state, theirs + wait.source->lanes - !has_tail(wait.source), ours - has_head(step));
+        return;
     }
-    plan->report.steps = compilation->reports = reports;
-    plan->report.step_count = count;
-    return GR_OK;
+    uint32_t their_share = wait.source->lanes / wait.groups;
+    uint32_t our_share = step->lanes / wait.groups;
+    for (uint32_t lane = 0; lane < step->lanes; lane++)
+        for (uint32_t i = 0; i < their_share; i++)
+            order(state, theirs + lane / our_share * their_share + i, ours + lane);
+}
+
+static void add_tasks(linking *state, const gri_emitted *step)
+{
+    const gri_behaviours *behaviours = state->compilation->venue->behaviours;
+    const gri_plan_step *site = &state->compilation->plan->steps[step->index];
+    gri_task *tasks = state->program->tasks;
+    uint32_t first = site->first_lane_task;
+    uint32_t end = first + step->lanes;
+    for (size_t i = 0; i < step->waits.count; i++)
+        add_wait(state, step, step->waits.items[i]);
+    if (has_head(step))
+        tasks[first - 1] =
+            (gri_task){behaviours->heads[step->enters_gate], site, step->has_prelude};
+    if (has_tail(step))
+        tasks[end] = (gri_task){behaviours->tails[step->leaves_gate], site};
+    for (uint32_t task = first; task < end; task++) {
+        tasks[task] = (gri_task){behaviours->steps[step->kind], site, (uint32_t)step->step.tiles};
+        if (has_head(step))
+            order(state, first - 1, task);
+        if (has_tail(step))
+            order(state, task, end);
+    }
 }
 
 gr_status gri_link_steps(gri_compilation *compilation)
 {
     gr_plan *plan = compilation->plan;
+    gri_emitted *const *steps = compilation->lowering.steps.items;
     size_t count = compilation->lowering.steps.count;
-    GRI_TRY(gri_program_start(&plan->program, &plan->arena, count, compilation->error));
-    linking state = {.last_reader = GRI_NEW(compilation->arena, size_t, count)};
-    plan->steps = GRI_NEW(&plan->arena, gri_plan_step, count);
-    if (!state.last_reader || !plan->steps)
-        return GRI_NO_MEMORY(compilation->error);
+    size_t task_count = 0;
     for (size_t i = 0; i < count; i++) {
-        const gri_emitted *emitted = compilation->lowering.steps.items[i];
-        if (emitted->step.tiles > UINT32_MAX)
-            return gri_blame(compilation, emitted->leaf,
+        if (steps[i]->step.tiles > UINT32_MAX)
+            return gri_blame(compilation, steps[i]->leaf,
                              GRI_FAIL(compilation->error, GR_OVER_LIMIT, "%zu tiles are too many",
-                                      emitted->step.tiles));
-        plan->program.tasks[i] = (gri_task){compilation->venue->step_behaviour, &plan->steps[i],
-                                            (uint32_t)emitted->step.tiles};
-        if (!add_dependencies(compilation->arena, &state, emitted))
-            return GRI_NO_MEMORY(compilation->error);
+                                      steps[i]->step.tiles));
+        task_count += has_head(steps[i]);
+        plan->steps[i].first_lane_task = (uint32_t)task_count;
+        task_count += steps[i]->lanes + has_tail(steps[i]);
     }
-    GRI_TRY(report_dependencies(compilation, &state));
+    GRI_TRY(gri_program_start(&plan->program, &plan->arena, task_count, compilation->error));
+    linking state = {compilation, &plan->program};
+    for (size_t i = 0; i < count; i++)
+        add_tasks(&state, steps[i]);
+    if (state.out_of_memory)
+        return GRI_NO_MEMORY(compilation->error);
     return gri_program_link(&plan->program, &plan->arena, state.dependencies.items,
                             state.dependencies.count, compilation->error);
 }

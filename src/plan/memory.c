@@ -1,14 +1,18 @@
 /* Laying out the arena. Steps are visited in order, but they may run in any order that their
  * dependencies allow. So a step gets a buffer's bytes only if every step that used the buffer is
- * its ancestor. Adding an edge for each reuse would save a little more, and serialise branches. */
+ * its ancestor. Adding an edge for each reuse would save more, and serialise branches; that is done
+ * only once the arena is far larger than the threads can keep busy. */
 #include "plan/ancestry.h"
 #include "plan/passes.h"
 
 #include <string.h>
 
-/* Keeps the pass linear. A network has a handful of gaps; past this, the smallest is forgotten. */
 enum {
-    MAX_GAPS = 64
+    /* Keeps the pass linear. A network has a handful of gaps; past this, the smallest is forgotten.
+     */
+    MAX_GAPS = 64,
+    /* An arena of this size is never worth an edge. */
+    SMALL_ARENA = 8 << 20,
 };
 
 /* Bytes whose last buffer has no use left in the order. */
@@ -19,26 +23,45 @@ typedef struct gap {
 } gap;
 
 typedef struct planner {
+    gri_compilation *compilation;
+    gri_emitted *step; /* the current one */
     gri_ancestry ancestry;
     gap gaps[MAX_GAPS + 1]; /* by offset */
     size_t gap_count;
     size_t top;
+    size_t live; /* the bytes that a serial order would need now, and at the most */
+    size_t peak;
 } planner;
 
 static size_t bytes_of(const gri_buffer *buffer)
 {
-    return gri_round_up(gr_tensor_bytes(&buffer->owner->tensor), GRI_ALIGNMENT);
+    const gri_value *value = buffer->owner;
+    return value->is_dynamic ? 0 : gri_round_up(gr_tensor_bytes(&value->tensor), GRI_ALIGNMENT);
+}
+
+/* When these have finished so has the writer, since they wait for it. */
+static gri_emitted *const *final_users(const gri_buffer *buffer, size_t *count)
+{
+    *count = gri_max(buffer->readers.count, 1);
+    return buffer->readers.count > 0 ? buffer->readers.items : &buffer->writer;
+}
+
+static const gri_emitted *last_user(const gri_buffer *buffer)
+{
+    size_t count;
+    gri_emitted *const *users = final_users(buffer, &count);
+    return users[count - 1];
 }
 
 /* Whether all that uses the buffer has finished when the current step starts, or is that step. */
 static bool is_finished_with(const planner *state, const gri_buffer *buffer)
 {
-    for (size_t i = buffer->readers.count; i-- > 0;) {
-        size_t reader = buffer->readers.items[i]->index;
-        if (reader != state->ancestry.step && !gri_is_ancestor(&state->ancestry, reader))
+    size_t count;
+    gri_emitted *const *users = final_users(buffer, &count);
+    while (count-- > 0)
+        if (users[count] != state->step && !gri_is_ancestor(&state->ancestry, users[count]->index))
             return false;
-    }
-    return buffer->readers.count > 0 || gri_is_ancestor(&state->ancestry, buffer->writer->index);
+    return true;
 }
 
 static void remove_gaps(planner *state, size_t first, size_t count)
@@ -54,6 +77,7 @@ static void add_gap(planner *state, const gri_buffer *buffer)
     for (; at > 0 && state->gaps[at - 1].offset > buffer->offset; at--)
         state->gaps[at] = state->gaps[at - 1];
     state->gaps[at] = (gap){buffer->offset, bytes_of(buffer), buffer};
+    state->live -= bytes_of(buffer);
     if (state->gap_count <= MAX_GAPS)
         return;
     size_t smallest = 0;
@@ -86,24 +110,75 @@ static size_t find_room(const planner *state, size_t bytes)
     return best;
 }
 
-static size_t allocate(planner *state, size_t bytes)
+/* The start of the stretch of any gaps that holds `bytes` and was left the longest ago, or
+ * `if_none`. */
+static size_t find_stalest_room(const planner *state, size_t bytes, size_t if_none)
 {
-    size_t start = find_room(state, bytes);
-    size_t end = gri_saturating_add(start, bytes);
+    size_t best = if_none;
+    size_t best_use = SIZE_MAX;
+    for (size_t first = 0; first < state->gap_count; first++) {
+        size_t start = state->gaps[first].offset;
+        size_t end = start;
+        size_t use = 0;
+        for (size_t i = first;
+             i < state->gap_count && state->gaps[i].offset == end && end - start < bytes; i++) {
+            end += state->gaps[i].bytes;
+            use = gri_max(use, last_user(state->gaps[i].former)->index);
+        }
+        if (end - start >= bytes && use < best_use) {
+            best = start;
+            best_use = use;
+        }
+    }
+    return best;
+}
+
+static gr_status wait_for_users(planner *state, const gri_buffer *buffer)
+{
+    if (is_finished_with(state, buffer))
+        return GR_OK;
+    size_t count;
+    gri_emitted *const *users = final_users(buffer, &count);
+    for (size_t i = 0; i < count; i++)
+        GRI_TRY(gri_add_dependency(state->compilation, state->step, users[i], 1));
+    gri_ancestry_advance(&state->ancestry, state->step);
+    return GR_OK;
+}
+
+static gr_status take_gaps(planner *state, size_t start, size_t end)
+{
     size_t first = 0;
     while (first < state->gap_count && state->gaps[first].offset < start)
         first++;
     size_t used = 0;
-    for (gap *each = &state->gaps[first]; first + used < state->gap_count && each->offset < end;
-         each++) {
+    for (size_t i = first; i < state->gap_count && state->gaps[i].offset < end; i++) {
+        gap *each = &state->gaps[i];
+        GRI_TRY(wait_for_users(state, each->former));
         if (each->offset + each->bytes > end)
             *each = (gap){end, each->offset + each->bytes - end, each->former};
         else
             used++;
     }
     remove_gaps(state, first, used);
+    return GR_OK;
+}
+
+static gr_status allocate(planner *state, gri_buffer *buffer)
+{
+    size_t bytes = bytes_of(buffer);
+    if (bytes == 0)
+        return GR_OK;
+    state->live = gri_saturating_add(state->live, bytes);
+    state->peak = gri_max(state->peak, state->live);
+    size_t ample =
+        gri_saturating_multiply(state->peak, state->compilation->venue->target.threads + 1);
+    size_t start = find_room(state, bytes);
+    if (gri_saturating_add(start, bytes) > gri_max(state->top, gri_max(ample, SMALL_ARENA)))
+        start = find_stalest_room(state, bytes, start);
+    size_t end = gri_saturating_add(start, bytes);
+    buffer->offset = start;
     state->top = gri_max(state->top, end);
-    return start;
+    return take_gaps(state, start, end);
 }
 
 static bool may_overwrite(const gri_step *step, size_t port)
@@ -112,12 +187,13 @@ static bool may_overwrite(const gri_step *step, size_t port)
 }
 
 /* The input buffer that the step's first output can take over, or NULL. */
-static gri_buffer *overwritable_input(const planner *state, const gri_step *step)
+static gri_buffer *overwritable_input(const planner *state)
 {
+    const gri_step *step = &state->step->step;
     for (size_t port = 0; port < step->input_count; port++) {
         gri_buffer *buffer =
             may_overwrite(step, port) && step->inputs[port] ? step->inputs[port]->buffer : NULL;
-        bool usable = buffer && buffer->writer && !buffer->is_output &&
+        bool usable = buffer && gri_origin_of(buffer)->writer && !buffer->is_output &&
                       bytes_of(buffer) == bytes_of(step->outputs[0]->buffer) &&
                       is_finished_with(state, buffer);
         /* The same bytes may arrive at another port too, as in x + Conv(x). */
@@ -130,46 +206,51 @@ static gri_buffer *overwritable_input(const planner *state, const gri_step *step
     return NULL;
 }
 
-static void retire_if_last_use(planner *state, gri_buffer *buffer, const gri_emitted *user)
+static void retire_if_last_use(planner *state, gri_buffer *buffer)
 {
-    size_t readers = buffer->readers.count;
-    const gri_emitted *last = readers > 0 ? buffer->readers.items[readers - 1] : buffer->writer;
-    if (last != user || !buffer->writer || buffer->is_output || buffer->is_retired)
+    if (!gri_origin_of(buffer)->writer || last_user(buffer) != state->step || buffer->is_output ||
+        buffer->is_retired)
         return;
     buffer->is_retired = true;
     if (bytes_of(buffer) > 0)
         add_gap(state, buffer);
 }
 
-static void place_outputs(planner *state, const gri_emitted *emitted)
+static gr_status place_outputs(planner *state)
 {
-    const gri_step *step = &emitted->step;
-    gri_buffer *overwritten = overwritable_input(state, step);
-    if (overwritten) {
-        step->outputs[0]->buffer->offset = overwritten->offset;
-        overwritten->is_retired = true;
+    const gri_step *step = &state->step->step;
+    for (size_t port = 0; port < step->output_count; port++) {
+        gri_buffer *buffer = step->outputs[port]->buffer;
+        gri_buffer *before = buffer->continues;
+        if (!before && port == 0)
+            before = overwritable_input(state);
+        if (before) {
+            buffer->offset = before->offset;
+            before->is_retired = true;
+        } else {
+            GRI_TRY(allocate(state, buffer));
+        }
     }
-    for (size_t port = overwritten != NULL; port < step->output_count; port++)
-        step->outputs[port]->buffer->offset =
-            allocate(state, bytes_of(step->outputs[port]->buffer));
     for (size_t port = 0; port < step->input_count; port++)
         if (step->inputs[port])
-            retire_if_last_use(state, step->inputs[port]->buffer, emitted);
+            retire_if_last_use(state, step->inputs[port]->buffer);
     for (size_t port = 0; port < step->output_count; port++)
-        retire_if_last_use(state, step->outputs[port]->buffer, emitted);
+        retire_if_last_use(state, step->outputs[port]->buffer);
+    return GR_OK;
 }
 
 gr_status gri_plan_memory(gri_compilation *compilation)
 {
     gri_plan_report *report = &compilation->plan->report;
-    planner state = {0};
-    if (!gri_ancestry_start(&state.ancestry, compilation->arena, report->step_count))
+    size_t count = compilation->lowering.steps.count;
+    planner state = {compilation};
+    if (!gri_ancestry_start(&state.ancestry, compilation->arena, count))
         return GRI_NO_MEMORY(compilation->error);
-    for (size_t i = 0; i < report->step_count; i++) {
-        const gri_emitted *emitted = compilation->lowering.steps.items[i];
-        gri_ancestry_advance(&state.ancestry, i, &report->steps[i]);
-        place_outputs(&state, emitted);
-        report->scratch_bytes = gri_max(report->scratch_bytes, emitted->step.scratch_bytes);
+    for (size_t i = 0; i < count; i++) {
+        state.step = compilation->lowering.steps.items[i];
+        gri_ancestry_advance(&state.ancestry, state.step);
+        GRI_TRY(place_outputs(&state));
+        report->scratch_bytes = gri_max(report->scratch_bytes, state.step->step.scratch_bytes);
     }
     if (state.top > PTRDIFF_MAX || report->scratch_bytes > PTRDIFF_MAX)
         return GRI_FAIL(compilation->error, GR_OVER_LIMIT,

@@ -7,14 +7,15 @@
 
 typedef struct gri_compilation {
     const gri_venue *venue;
-    const gr_graph *graph;
+    const gr_node *root;
+    const char *prefix;
     gr_compile_options options;
     gri_arena *arena; /* freed when the compilation ends */
     gr_error *error;
     gri_flat flat;
     gri_lowering lowering;
     gr_plan *plan;
-    gri_step_report *reports; /* the plan's, while they are being filled in */
+    const gri_function_step *last_function;
 } gri_compilation;
 
 /* Finds each leaf's op, and marks the values whose elements decide shapes. */
@@ -38,8 +39,8 @@ gr_status gri_fuse(gri_compilation *compilation);
 /* Has the back ends turn the leaves into steps. */
 gr_status gri_lower(gri_compilation *compilation);
 
-/* Works out which steps each step waits for, and makes the scheduler's program. */
-gr_status gri_link_steps(gri_compilation *compilation);
+/* Works out which steps each step waits for. */
+gr_status gri_find_dependencies(gri_compilation *compilation);
 
 /* Gives each buffer its offset in the arena. */
 gr_status gri_plan_memory(gri_compilation *compilation);
@@ -47,10 +48,64 @@ gr_status gri_plan_memory(gri_compilation *compilation);
 /* Copies what runs need into the plan. */
 gr_status gri_assemble(gri_compilation *compilation);
 
+/* Makes the scheduler's program. */
+gr_status gri_link_steps(gri_compilation *compilation);
+
+/* ---- The kinds of leaf. */
+
+typedef gr_status gri_leaf_function(gri_compilation *compilation, gri_leaf *leaf);
+
+typedef struct gri_leaf_class {
+    const char *label; /* what reports call it, if it has no op or function of its own */
+    gri_leaf_function *infer;
+    gri_leaf_function *lower;
+    bool has_effects; /* it is kept even if nothing reads it */
+} gri_leaf_class;
+
+const gri_leaf_class *gri_class_of(const gri_leaf *leaf);
+
+gri_leaf_function gri_infer_op;
+gri_leaf_function gri_infer_dynamic, gri_lower_dynamic;
+gri_leaf_function gri_infer_function, gri_lower_function;
+gri_leaf_function gri_infer_map, gri_lower_map;
+gri_leaf_function gri_infer_extents, gri_lower_extents;
+gri_leaf_function gri_infer_recall, gri_lower_recall;
+gri_leaf_function gri_infer_retain, gri_lower_retain;
+
+/* Whether an op's shape rule needs something that only a run has. */
+bool gri_op_needs_the_run(const gri_leaf *leaf);
+
+/* Checks that each in-out port of a function is its value's only reader. */
+gr_status gri_check_in_out(gri_compilation *compilation, const gri_leaf *leaf);
+
+/* One tile on the leaf's own ports, with its parameters, which must be in the plan's arena. */
+gri_step gri_step_of(const gri_leaf *leaf, const char *kernel);
+
+/* Emits the one step of a leaf that no back end lowers, and sets leaf->step. */
+gr_status gri_emit_own(gri_compilation *compilation, gri_leaf *leaf, gri_step_kind kind,
+                       const gri_step *step);
+
+/* Puts the step behind a new gate. */
+gr_status gri_add_gate(gri_compilation *compilation, gri_emitted *step, const gr_tensor *initial);
+
+/* ---- Lanes. */
+
+/* Sets level->planned, and its ancestors'. `own` is the function whose own level it is, or NULL. */
+gr_status gri_plan_level(gri_compilation *compilation, gri_level *level,
+                         const gri_function_step *own);
+gr_status gri_check_instance_total(const gri_level *level, gr_error *error);
+uint32_t gri_lanes_of(const gri_leaf *leaf);
+
+/* Into how many groups the lanes of a leaf and of its source fall alike. */
+uint32_t gri_common_lanes(const gri_leaf *reader, gri_wait wait);
+
 /* ---- What passes borrow from each other. */
 
 /* Computes the leaf now if it needs nothing but constants. Its outputs then have no producer. */
 gr_status gri_try_folding(gri_compilation *compilation, gri_leaf *leaf);
+
+gr_status gri_add_dependency(gri_compilation *compilation, gri_emitted *step, gri_emitted *source,
+                             uint32_t groups);
 
 /* The first back end in the leaf's hint that can run it, or NULL. */
 const gri_backend *gri_hinted_backend(const gri_compilation *compilation, const gri_leaf *leaf);

@@ -49,16 +49,23 @@ static struct alias look_up(const char *name)
     return (struct alias){name};
 }
 
+/* C functions and dynamic ops run on the host, as do the back ends that claim every leaf. */
+static bool can_run(const gri_backend *backend, const gri_leaf *leaf, const gri_target *target)
+{
+    return !backend->claims || (leaf->kind == GRI_OP_LEAF && backend->claims(leaf, target));
+}
+
 const gri_backend *gri_hinted_backend(const gri_compilation *compilation, const gri_leaf *leaf)
 {
     bool has_words = false;
     hint_word word;
     for (const char *rest = leaf->hint; rest && next_word(&rest, &word); has_words = true) {
         const gri_backend *backend = look_up(word.text).backend;
-        if (backend && (!backend->claims || backend->claims(leaf, &compilation->venue->target)))
+        if (backend && can_run(backend, leaf, &compilation->venue->target))
             return backend;
     }
-    return has_words && !leaf->op->is_view ? NULL : &gri_cpu_backend;
+    bool computes = leaf->op ? !leaf->op->is_view : leaf->kind == GRI_FUNCTION_LEAF;
+    return has_words && computes ? NULL : &gri_cpu_backend;
 }
 
 static void append_obstacle(const char *name, gr_error *text)

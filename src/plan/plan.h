@@ -2,13 +2,14 @@
 #ifndef GRI_PLAN_PLAN_H
 #define GRI_PLAN_PLAN_H
 
-#include "backends/lowering.h"
 #include "plan/report.h"
+#include "plan/steps.h"
 #include "sched/program.h"
 
 typedef enum gri_storage {
     GRI_IN_PLAN,   /* a constant */
     GRI_IN_ARENA,  /* at `place` bytes into the run's arena */
+    GRI_IN_POOL,   /* dynamic: in block number `place` of the run's pool */
     GRI_AT_CALLER, /* the memory of input number `place` */
 } gri_storage;
 
@@ -21,10 +22,13 @@ typedef struct gri_operand {
 } gri_operand;
 
 typedef struct gri_plan_step {
-    gr_status (*run)(const gri_tile *tile);
+    gr_status (*run)(const gri_tile *tile); /* of a kernel */
     const void *parameters;
-    size_t first_port; /* in the plan's `ports`: its inputs, then its outputs */
-    size_t input_count;
+    uint32_t first_port; /* in the plan's `ports`: its inputs, then its outputs */
+    uint32_t input_count;
+    uint32_t first_lane_task;
+    uint32_t gate;
+    gri_step_kind kind;
     bool flushes_denormals;
 } gri_plan_step;
 
@@ -38,6 +42,7 @@ typedef struct gri_plan_input {
     const char *name;
     gr_tensor tensor; /* its data is the default, or the decisive elements, or NULL */
     gri_input_role role;
+    bool is_written;           /* by an in-out port */
     GRI_LIST(size_t) operands; /* itself and its views */
 } gri_plan_input;
 
@@ -56,21 +61,47 @@ struct gr_plan {
     GRI_LIST(const gri_operand *) operands;
     GRI_LIST(const gri_operand *) ports; /* NULL where a step has no such input */
     gri_plan_step *steps;
-    gri_program program; /* task i is step i */
+    gri_program program; /* each task's argument is its step */
+
+    /* What a run needs beyond the arena. */
+    GRI_LIST(gri_gate) gates;
+    size_t lane_count;
+    size_t map_count;
+    size_t block_count;
+
+    GRI_LIST(gr_plan *) children; /* of its maps; it owns them */
+    int root_depth;               /* in the tree, of the node that it was made from */
 
     GRI_LIST(const char *) warnings;
     gri_plan_report report;
 };
 
+/* How a run does each kind of task. */
+typedef struct gri_behaviours {
+    const gri_behaviour *steps[GRI_STEP_KINDS];
+    const gri_behaviour
+        *heads[2]; /* by whether it enters a gate. Its one tile, if any, is the prelude */
+    const gri_behaviour *tails[2]; /* by whether it leaves one */
+} gri_behaviours;
+
 /* What a compilation is told about where the plan will run. */
 typedef struct gri_venue {
     gr_allocator allocator;
     gri_target target;
-    const gri_behaviour *step_behaviour; /* its argument is the gri_plan_step */
+    const gri_behaviours *behaviours;
 } gri_venue;
 
-/* Runs the passes. The plan has one reference and no runtime; freeing its arena frees it. */
-gr_status gri_plan_make(const gri_venue *venue, const gr_graph *graph,
+/* Runs the passes on what is under `root`, the graph's or a map node, whose nodes' names start with
+ * `prefix`. The plan has one reference and no runtime. */
+gr_status gri_plan_make(const gri_venue *venue, const gr_node *root, const char *prefix,
                         const gr_compile_options *options, gr_plan **plan, gr_error *error);
+
+/* Frees it, whatever its references. */
+void gri_plan_free(gr_plan *plan);
+
+/* The instances of a level, from its extents. These stop at UINT64_MAX, which the check refuses. */
+uint64_t gri_instance_count(const gr_tensor *extents);
+uint64_t gri_multiply_instances(uint64_t a, uint64_t b);
+gr_status gri_check_instance_count(uint64_t count, gr_error *error);
 
 #endif

@@ -6,17 +6,17 @@
 
 typedef struct gri_source_node {
     const char *name;
-    const char *op;
+    const char *op; /* or a function's name, or "map", "instances" or "delay" */
 } gri_source_node;
 
 typedef struct gri_step_report {
     const gri_source_node *nodes; /* the leaf that it works for, then those fused into that */
     size_t node_count;
     const char *backend;
-    const char *kernel; /* "reference" where nothing faster applies */
-    size_t tiles;
+    const char *kernel;      /* "reference" where nothing faster applies */
+    size_t tiles;            /* for a node with instances, its lanes */
     double flops;            /* the leaf's, on the step that writes the leaf's output; else 0 */
-    const gr_tensor *output; /* the type and shape of the first */
+    const gr_tensor *output; /* the first, open if it is dynamic; NULL if there is none */
     const uint32_t *after;   /* the steps that it waits for, all of them earlier */
     size_t after_count;
 } gri_step_report;

@@ -1,4 +1,17 @@
 sources += files(
+  'behaviours.c',
+  'call.c',
+  'counters.c',
+  'frames.c',
+  'functions.c',
+  'inputs.c',
+  'lanes.c',
+  'launch.c',
+  'mailbox.c',
+  'maps.c',
   'run.c',
   'runtime.c',
+  'session.c',
+  'stream.c',
+  'trace.c',
 )

@@ -4,12 +4,12 @@
 #include "base/sized.h"
 #include "sched/topology.h"
 
-static gr_status start(gr_runtime *runtime, int threads, const char *instruction_set,
+static gr_status start(gr_runtime *runtime, int threads, const gr_runtime_options *options,
                        gr_error *error)
 {
     gri_target *target = &runtime->venue.target;
-    GRI_TRY(gri_cpu_choose_kernels(instruction_set, &target->kernels, &runtime->instruction_set,
-                                   error));
+    GRI_TRY(gri_cpu_choose_kernels(options->instruction_set, &target->kernels,
+                                   &runtime->instruction_set, error));
     gri_topology topology;
     GRI_TRY(gri_topology_read(&topology, error));
     runtime->threads =
@@ -17,8 +17,9 @@ static gr_status start(gr_runtime *runtime, int threads, const char *instruction
     target->l1_bytes = topology.l1_bytes;
     target->l2_bytes = topology.l2_bytes;
     target->threads = gri_max(1, (size_t)runtime->threads);
-    runtime->venue.step_behaviour = &gri_step_behaviour;
+    runtime->venue.behaviours = &gri_run_behaviours;
     return gri_scheduler_create(&runtime->venue.allocator, (uint32_t)runtime->threads,
+                                (gri_worker_hook){options->on_worker_start, options->user},
                                 &runtime->scheduler, error);
 }
 
@@ -37,7 +38,7 @@ gr_status gr_runtime_create(int threads, const gr_runtime_options *options, gr_r
     atomic_init(&made->references, 1);
     if (known.allocator)
         made->venue.allocator = *known.allocator;
-    gr_status status = start(made, threads, known.instruction_set, error);
+    gr_status status = start(made, threads, &known, error);
     if (status == GR_OK)
         *runtime = made;
     else
@@ -70,7 +71,8 @@ gr_status gr_compile(gr_runtime *runtime, const gr_graph *graph, const gr_compil
     *plan = NULL;
     if (!runtime)
         return GRI_FAIL(error, GR_INVALID, "the runtime is NULL");
-    GRI_TRY(gri_plan_make(&runtime->venue, graph, options, plan, error));
+    GRI_TRY(gri_graph_status(graph, error));
+    GRI_TRY(gri_plan_make(&runtime->venue, &graph->root, "", options, plan, error));
     atomic_fetch_add(&runtime->references, 1);
     (*plan)->runtime = runtime;
     return GR_OK;
@@ -81,6 +83,6 @@ void gr_plan_destroy(gr_plan *plan)
     if (!plan || atomic_fetch_sub(&plan->references, 1) != 1)
         return;
     gr_runtime *runtime = plan->runtime;
-    gri_arena_free(&plan->arena);
+    gri_plan_free(plan);
     gr_runtime_destroy(runtime);
 }

@@ -13,7 +13,13 @@ struct gr_runtime {
     const char *instruction_set;
 };
 
-/* How the scheduler runs a step; the job's context is the gr_run. */
-extern const gri_behaviour gri_step_behaviour;
+/* How the scheduler runs a plan's tasks; the job's context is the gr_run. */
+extern const gri_behaviours gri_run_behaviours;
+
+/* gr_plan_destroy gives the hold up. */
+static inline void gri_plan_retain(gr_plan *plan)
+{
+    atomic_fetch_add(&plan->references, 1);
+}
 
 #endif

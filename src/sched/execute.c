@@ -11,6 +11,7 @@ typedef struct visit {
     gri_deque *own;
     gri_turn turn;
     bool leaving;
+    bool watchful; /* there is a time to keep, or an observer: tiles take the slow way */
 
     /* Finished tasks that have not been reported. That delays nothing while this thread runs a task
      * that the same successor, or the job's end, has to wait for anyway. */
@@ -32,14 +33,21 @@ bool gri_job_has_work(const gri_job *job)
 static inline bool help_is_asleep(const gri_job *job, uint32_t helpers)
 {
     return helpers > atomic_load(&job->scheduler->wake_threshold) ||
-           atomic_load(&job->nested_sleepers) > 0;
+           atomic_load(&job->root->nested_sleepers) > 0;
+}
+
+static void call_for_help(gri_job *job, uint32_t helpers)
+{
+    uv_mutex_lock(&job->scheduler->lock);
+    gri_wake_helpers(job, helpers);
+    uv_mutex_unlock(&job->scheduler->lock);
 }
 
 static inline void offer(visit *at, uint32_t item_count, uint32_t helpers)
 {
     gri_deque_publish(at->own, item_count);
     if (help_is_asleep(at->job, helpers))
-        gri_call_for_help(at->job, helpers);
+        call_for_help(at->job, helpers);
 }
 
 static void push(visit *at, uint32_t item, uint32_t helpers)
@@ -50,12 +58,32 @@ static void push(visit *at, uint32_t item, uint32_t helpers)
 
 static inline bool must_leave(visit *at)
 {
-    const gri_thread *thread = at->thread;
     if (atomic_load_explicit(&at->job->outranked, memory_order_relaxed) && !at->leaving)
-        at->leaving = gri_should_make_way(thread, at->job, false);
-    if (thread->until != GRI_NEVER && uv_hrtime() >= thread->until)
-        at->leaving = true;
+        at->leaving = gri_should_make_way(at->thread, false);
     return at->leaving;
+}
+
+static void run_watched_tile(visit *at, const gri_task *task)
+{
+    gri_job *job = at->job;
+    uint64_t start = uv_hrtime();
+    if (start >= job->terms.expiry) {
+        gri_job_stop(job, GR_EXPIRED);
+        return;
+    }
+    task->behaviour->run_tile(task->argument, &at->turn);
+    uint64_t end = uv_hrtime();
+    if (job->terms.observed)
+        job->owner.on_tile(task->argument, &at->turn, start, end);
+    at->leaving = at->leaving || end >= at->thread->until;
+}
+
+static inline void run_tile(visit *at, const gri_task *task)
+{
+    if (at->watchful)
+        run_watched_tile(at, task);
+    else
+        task->behaviour->run_tile(task->argument, &at->turn);
 }
 
 /* Reports `count` finished predecessors. The last to arrive needs no atomic write, and rewinds the
@@ -111,7 +139,7 @@ static inline uint32_t release_successors(visit *at, const gri_task *task)
 
 static inline bool is_stopped(const gri_job *job)
 {
-    return atomic_load_explicit(&job->stopped, memory_order_relaxed);
+    return atomic_load_explicit(&job->stopped, memory_order_relaxed) != GR_OK;
 }
 
 /* Works on a task's tiles as the holder of its ticket, which goes back on offer while any are left
@@ -127,7 +155,7 @@ static bool share_tiles(visit *at, const gri_task *task, gri_deal *deal)
         push(at, gri_item(at->turn.task, GRI_ITEM_TICKET), untaken);
     while (taken) {
         if (!is_stopped(at->job))
-            task->behaviour->run_tile(task->argument, &at->turn);
+            run_tile(at, task);
         finished++;
         taken = !must_leave(at) && gri_deal_take(deal, shares, at->turn.slot, &at->turn.tile);
     }
@@ -149,7 +177,7 @@ static inline bool start_task(visit *at, const gri_task *task)
     uint32_t tiles =
         behaviour->count_tiles ? behaviour->count_tiles(task->argument, &at->turn) : task->tiles;
     if (tiles == 1)
-        behaviour->run_tile(task->argument, &at->turn);
+        run_tile(at, task);
     if (tiles <= 1)
         return true;
     gri_deal_start(deal_of(at->job, task), at->job->share_count, tiles);
@@ -184,6 +212,10 @@ static inline uint32_t run_item(visit *at, uint32_t item)
  * the job. */
 static bool run_until_dry(visit *at, uint32_t item)
 {
+    /* Only with an item in hand are the terms sure to be those of its launch. */
+    const gri_terms *terms = &at->job->terms;
+    at->watchful =
+        terms->observed || terms->expiry != GR_FOREVER || at->thread->until != GR_FOREVER;
     do {
         item = run_item(at, item);
         if (item == GRI_NO_ITEM)
@@ -212,11 +244,11 @@ static uint32_t find_item(visit *at)
     }
     /* Whoever queued the rest may have counted on this thread to take it. */
     if (item != GRI_NO_ITEM && help_is_asleep(at->job, 1) && gri_job_has_work(at->job))
-        gri_call_for_help(at->job, 1);
+        call_for_help(at->job, 1);
     return item;
 }
 
-void gri_adapt_restraint(gri_thread *thread, uint64_t worked)
+static void adapt_restraint(gri_thread *thread, uint64_t worked)
 {
     if (worked >= GRI_WORTHWHILE_TIME)
         thread->restraint = 0;
@@ -226,8 +258,8 @@ void gri_adapt_restraint(gri_thread *thread, uint64_t worked)
 
 static bool is_over(const visit *at)
 {
-    unsigned epoch = atomic_load_explicit(&at->job->epoch, memory_order_relaxed);
-    return at->thread->awaited ? epoch != at->thread->epoch : epoch % 2 == 0;
+    const gri_thread *thread = at->thread;
+    return gri_has_finished(at->job, at->job == thread->awaited ? thread->launch : NULL);
 }
 
 /* Waits in the job for an item. `*now` is the time, before and after. Without an item, the thread
@@ -241,8 +273,8 @@ static uint32_t linger(visit *at, uint64_t *now)
         /* A restrained worker keeps off the job's cache lines altogether. */
         at->leaving = ((thread->awaited || !restrained) && is_over(at)) || *now >= thread->until;
         if (!at->leaving && !restrained && *now >= glance) {
-            at->leaving = atomic_load(&thread->scheduler->job_count) > 1 &&
-                          gri_should_make_way(thread, at->job, true);
+            at->leaving =
+                atomic_load(&thread->scheduler->job_count) > 1 && gri_should_make_way(thread, true);
             glance = *now + GRI_GLANCE_TIME;
         }
         if (at->leaving)
@@ -255,8 +287,9 @@ static uint32_t linger(visit *at, uint64_t *now)
     return GRI_NO_ITEM;
 }
 
-gri_departure gri_execute(gri_thread *thread, gri_job *job)
+gri_departure gri_execute(gri_thread *thread)
 {
+    gri_job *job = thread->job;
     visit at = {
         .thread = thread,
         .job = job,
@@ -264,7 +297,7 @@ gri_departure gri_execute(gri_thread *thread, gri_job *job)
         .successors = job->program->successors,
         .waiting = job->waiting,
         .own = &job->deques[thread->slot],
-        .turn = {.context = job->context, .slot = thread->slot},
+        .turn = {.context = job->owner.context, .slot = thread->slot},
     };
     /* A caller that finds the whole job still to do never reads the clock. */
     uint64_t found_at = thread->awaited ? 0 : uv_hrtime();
@@ -274,7 +307,7 @@ gri_departure gri_execute(gri_thread *thread, gri_job *job)
         if (completed && thread->awaited)
             return GRI_COMPLETED_JOB;
         uint64_t now = uv_hrtime();
-        gri_adapt_restraint(thread, now - found_at);
+        adapt_restraint(thread, now - found_at);
         if (completed)
             return GRI_COMPLETED_JOB;
         item = at.leaving ? GRI_NO_ITEM : linger(&at, &now);

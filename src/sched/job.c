@@ -13,8 +13,8 @@ static size_t lay_out(size_t *bytes, size_t count, size_t size)
     return offset;
 }
 
-gr_status gri_job_create(gri_scheduler *scheduler, const gri_program *program, void *context,
-                         gri_job **job, gr_error *error)
+gr_status gri_job_create(gri_scheduler *scheduler, const gri_program *program,
+                         const gri_owner *owner, gri_job **job, gr_error *error)
 {
     size_t deque_count = (size_t)scheduler->slot_count + 1;
     size_t capacity = GRI_ALIGNMENT / sizeof(uint32_t);
@@ -38,7 +38,8 @@ gr_status gri_job_create(gri_scheduler *scheduler, const gri_program *program, v
     **job = (gri_job){
         .scheduler = scheduler,
         .program = program,
-        .context = context,
+        .owner = *owner,
+        .root = owner->parent ? owner->parent->root : *job,
         .deques = (gri_deque *)(memory + deques),
         .waiting = (_Atomic uint32_t *)(memory + waiting),
         .deals = memory + deals,
@@ -54,21 +55,23 @@ gr_status gri_job_create(gri_scheduler *scheduler, const gri_program *program, v
     return GR_OK;
 }
 
-void gri_job_destroy(gri_job *job)
+void gri_job_quiesce(gri_job *job)
 {
-    if (!job)
-        return;
-    gri_job_wait(job, GRI_NEVER);
+    /* A child is in flight here only for the end of its on_done, on another thread. */
+    if (!job->owner.parent)
+        gri_job_wait(job, NULL, GR_FOREVER);
     gri_scheduler *scheduler = job->scheduler;
     uv_mutex_lock(&scheduler->lock);
     job->being_destroyed = true;
     while (job->occupants > 0)
-        uv_cond_wait(&scheduler->job_vacated, &scheduler->lock);
+        uv_cond_wait(&scheduler->changed, &scheduler->lock);
     uv_mutex_unlock(&scheduler->lock);
-    gri_release(&scheduler->allocator, job);
 }
 
-bool gri_job_stop(gri_job *job)
+void gri_job_destroy(gri_job *job)
 {
-    return !atomic_exchange(&job->stopped, true);
+    if (!job)
+        return;
+    gri_job_quiesce(job);
+    gri_release(&job->scheduler->allocator, job);
 }

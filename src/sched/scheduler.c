@@ -3,16 +3,33 @@
 
 #include <signal.h>
 
-static void run_worker(void *worker)
+static void run_worker(void *argument)
 {
-    gri_work(&((gri_worker *)worker)->thread);
+    gri_worker *worker = argument;
+    gri_scheduler *scheduler = worker->thread.scheduler;
+    if (scheduler->hook.call)
+        scheduler->hook.call(scheduler->hook.user, (int)(worker - scheduler->workers));
+    uv_mutex_lock(&scheduler->lock);
+    scheduler->ready_count++;
+    uv_cond_broadcast(&scheduler->changed);
+    gri_work(&worker->thread);
+    uv_mutex_unlock(&scheduler->lock);
+}
+
+/* Until then, waking a worker would find none asleep. */
+static void await_workers(gri_scheduler *scheduler)
+{
+    uv_mutex_lock(&scheduler->lock);
+    while (scheduler->ready_count < scheduler->started_count)
+        uv_cond_wait(&scheduler->changed, &scheduler->lock);
+    uv_mutex_unlock(&scheduler->lock);
 }
 
 static int start_worker(gri_scheduler *scheduler)
 {
     gri_worker *worker = &scheduler->workers[scheduler->started_count];
     worker->thread = (gri_thread){.scheduler = scheduler,
-                                  .until = GRI_NEVER,
+                                  .until = GR_FOREVER,
                                   .slot = scheduler->started_count,
                                   .alarm = &worker->alarm};
     int failure = uv_cond_init(&worker->alarm);
@@ -41,6 +58,7 @@ static int start_workers(gri_scheduler *scheduler)
     while (!failure && scheduler->started_count < scheduler->worker_count)
         failure = start_worker(scheduler);
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    await_workers(scheduler);
     return failure;
 }
 
@@ -48,7 +66,7 @@ static gri_scheduler *allocate_scheduler(const gr_allocator *allocator, uint32_t
 {
     uint32_t slots = workers > 0 ? workers : 1;
     gri_scheduler *scheduler = gri_allocate_zeroed(
-        allocator, sizeof *scheduler + workers * sizeof(gri_worker) + slots * sizeof(gri_slot));
+        allocator, sizeof *scheduler + workers * sizeof(gri_worker) + slots * sizeof(bool));
     if (!scheduler)
         return NULL;
     if (allocator)
@@ -56,9 +74,9 @@ static gri_scheduler *allocate_scheduler(const gr_allocator *allocator, uint32_t
     scheduler->slot_count = scheduler->free_slots = slots;
     scheduler->worker_count = workers;
     scheduler->workers = (gri_worker *)(scheduler + 1);
-    scheduler->slots = (gri_slot *)(scheduler->workers + workers);
+    scheduler->slot_taken = (bool *)(scheduler->workers + workers);
     if (uv_mutex_init(&scheduler->lock) == 0) {
-        if (uv_cond_init(&scheduler->job_vacated) == 0)
+        if (uv_cond_init(&scheduler->changed) == 0)
             return scheduler;
         uv_mutex_destroy(&scheduler->lock);
     }
@@ -67,11 +85,12 @@ static gri_scheduler *allocate_scheduler(const gr_allocator *allocator, uint32_t
 }
 
 gr_status gri_scheduler_create(const gr_allocator *allocator, uint32_t workers,
-                               gri_scheduler **scheduler, gr_error *error)
+                               gri_worker_hook hook, gri_scheduler **scheduler, gr_error *error)
 {
     *scheduler = allocate_scheduler(allocator, workers);
     if (!*scheduler)
         return GRI_NO_MEMORY(error);
+    (*scheduler)->hook = hook;
     int failure = start_workers(*scheduler);
     if (!failure)
         return GR_OK;
@@ -86,12 +105,15 @@ void gri_scheduler_destroy(gri_scheduler *scheduler)
 {
     if (!scheduler)
         return;
-    gri_dismiss_workers(scheduler);
+    uv_mutex_lock(&scheduler->lock);
+    scheduler->stopping = true;
+    gri_wake_all(scheduler, NULL);
+    uv_mutex_unlock(&scheduler->lock);
     for (uint32_t i = 0; i < scheduler->started_count; i++) {
         uv_thread_join(&scheduler->workers[i].handle);
         uv_cond_destroy(&scheduler->workers[i].alarm);
     }
-    uv_cond_destroy(&scheduler->job_vacated);
+    uv_cond_destroy(&scheduler->changed);
     uv_mutex_destroy(&scheduler->lock);
     gr_allocator allocator = scheduler->allocator;
     gri_release(&allocator, scheduler);

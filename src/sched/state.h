@@ -1,26 +1,29 @@
 /* What the scheduler's files share. Within a job, threads cooperate without a lock (execute.c).
- * Entering a job, leaving it, sleeping and waking happen under the scheduler's lock (slots.c). */
+ * Entering a job, leaving it, sleeping and waking happen under the scheduler's lock. */
 #ifndef GRI_SCHED_STATE_H
 #define GRI_SCHED_STATE_H
 
+#include "base/clock.h"
 #include "sched/deal.h"
 #include "sched/deque.h"
 #include "sched/scheduler.h"
 
 #include <uv.h>
 
-#define GRI_NO_SLOT UINT32_MAX
-
 /* A worker, or a caller for as long as it waits. Without a slot it is either asleep or searching:
  * awake, and sure to look for work before it sleeps. */
 typedef struct gri_thread {
     gri_scheduler *scheduler;
-    gri_job *awaited; /* NULL for a worker */
-    unsigned epoch;   /* of the awaited launch */
+    gri_job *awaited;       /* NULL for a worker */
+    const unsigned *launch; /* the awaited one, or NULL for the latest */
     uint64_t until;
     bool nested;   /* it waits from inside a tile, and keeps that tile's slot throughout */
     uint32_t slot; /* the one it holds, or held last */
     uint64_t restraint;
+
+    gri_job *job;             /* the one it is in */
+    bool concluding;          /* it is in that job's on_done */
+    struct gri_thread *outer; /* what the same thread was before it began this wait */
 
     bool asleep;
     uv_cond_t *alarm;
@@ -33,17 +36,13 @@ typedef struct gri_worker {
     uv_cond_t alarm;
 } gri_worker;
 
-typedef struct gri_slot {
-    bool taken;
-    uv_thread_t holder;
-} gri_slot;
-
 struct gri_scheduler {
     gr_allocator allocator;
     uint32_t slot_count;
     uint32_t worker_count;
     uint32_t started_count;
     gri_worker *workers;
+    gri_worker_hook hook;
 
     /* A thread that has work for more helpers than this must take the lock and wake some. */
     alignas(GRI_ALIGNMENT) _Atomic uint32_t wake_threshold;
@@ -54,15 +53,17 @@ struct gri_scheduler {
     uint32_t free_slots;
     uint32_t searching;
     gri_thread *sleepers; /* the latest first, whose caches are warmest */
-    gri_slot *slots;
-    uv_cond_t job_vacated;
+    bool *slot_taken;
+    uint32_t ready_count; /* workers that are past the hook */
+    uv_cond_t changed;    /* a worker has become ready, or left a job that is being destroyed */
     bool stopping;
 };
 
 struct gri_job {
     gri_scheduler *scheduler;
     const gri_program *program;
-    void *context;
+    gri_owner owner;
+    gri_job *root; /* itself, or its furthest ancestor: the job that callers wait for */
     /* One for each slot, and then the inbox, whose owner is whoever holds the scheduler's lock.
      * Deques per job, and not per worker, are what lets a waiter run only what it awaits. */
     gri_deque *deques;
@@ -72,15 +73,17 @@ struct gri_job {
     uint32_t share_count;
 
     /* Read between tiles, and seldom written. */
-    atomic_bool stopped;
+    gri_terms terms; /* of the latest launch */
+    _Atomic gr_status stopped;
     atomic_bool outranked;            /* a more urgent job is in flight */
     _Atomic uint32_t nested_sleepers; /* they have slots, so wake_threshold does not count them */
 
     alignas(GRI_ALIGNMENT) _Atomic uint32_t sinks_left;
-    atomic_uint epoch; /* odd while in flight */
+    atomic_uint launches;
+    atomic_uint completions;
 
     /* Under the scheduler's lock. */
-    gri_urgency urgency;
+    gri_terms rank; /* what places it in the list */
     gri_job *next;
     uint32_t occupants; /* threads inside it, which may linger after it has finished */
     uint32_t waiters;
@@ -100,6 +103,13 @@ static inline uint32_t gri_item(uint32_t task, gri_item_kind kind)
     return task * GRI_ITEM_KINDS + kind;
 }
 
+/* With NULL, the latest launch. */
+static inline bool gri_has_finished(const gri_job *job, const unsigned *launch)
+{
+    unsigned wanted = launch ? *launch : atomic_load_explicit(&job->launches, memory_order_relaxed);
+    return (int)(atomic_load_explicit(&job->completions, memory_order_relaxed) - wanted) >= 0;
+}
+
 static inline void gri_pause(void)
 {
 #if defined(__x86_64__)
@@ -117,23 +127,50 @@ typedef enum gri_departure {
     GRI_RAN_DRY,       /* it has lingered, and nothing came */
 } gri_departure;
 
-gri_departure gri_execute(gri_thread *thread, gri_job *job);
+gri_departure gri_execute(gri_thread *thread);
 bool gri_job_has_work(const gri_job *job);
 
-/* Sets the thread's restraint by how long its latest stolen work lasted. */
-void gri_adapt_restraint(gri_thread *thread, uint64_t worked);
+/* ---- The rest needs the lock, unless it says that it takes it. */
 
-/* ---- slots.c. These two take the lock. */
+/* ranking.c: the list of jobs in flight. */
+void gri_enlist(gri_job *job, gri_terms rank);
+void gri_delist(gri_job *job);
 
-void gri_call_for_help(gri_job *job, uint32_t helpers);
+/* Whether the job has queued work, and a thread could be found for it. */
+bool gri_wants_slot(const gri_job *job);
 
-/* Whether the thread should leave `job` for a more urgent one or, if idle, for one as urgent. */
-bool gri_should_make_way(const gri_thread *thread, const gri_job *job, bool idle);
+/* Whether a job that is more urgent, or if ties count as urgent, wants a slot. */
+bool gri_has_rival(const gri_job *job, bool ties_count);
+
+/* The most urgent job that has queued work, among the family of `root` if that is not NULL. */
+gri_job *gri_first_with_work(const gri_scheduler *scheduler, const gri_job *root);
+
+/* waking.c */
+void gri_publish_threshold(gri_scheduler *scheduler);
+void gri_set_asleep(gri_thread *thread);
+void gri_set_awake(gri_thread *thread);
+
+/* Wakes all that await `job`, or with NULL all workers. */
+void gri_wake_all(gri_scheduler *scheduler, const gri_job *job);
+
+/* Sees to it that `helpers` threads are searching, as far as there are slots for them. */
+void gri_wake_helpers(gri_job *job, uint32_t helpers);
+
+/* After a change in the counts of slots and searchers: finds a thread for each job that has work,
+ * but for the one that the caller is about to serve. */
+void gri_dispatch(gri_scheduler *scheduler, const gri_job *served);
+
+/* launch.c: ends the job's launch, and starts the next if that has been asked for. */
+void gri_complete(gri_job *job);
+
+/* As gri_job_stop with GR_EXPIRED. */
+void gri_expire(gri_job *job);
+
+/* slots.c: whether the thread should leave its job for a more urgent one or, if idle, for one as
+ * urgent. It takes the lock. */
+bool gri_should_make_way(const gri_thread *thread, bool idle);
 
 /* The body of a worker thread. */
 void gri_work(gri_thread *thread);
-
-/* Makes the workers return. */
-void gri_dismiss_workers(gri_scheduler *scheduler);
 
 #endif

@@ -106,7 +106,13 @@ TEST(an_input_that_decides_a_shape_must_keep_its_values)
     assert_fails(gr_launch(running.run, inputs, 2, NULL, &error), error, GR_INVALID,
                  "the plan is for other values");
     fixture_stop(&running);
-    assert_refused(graph, NULL, GR_INVALID, "input 1 (shape): it decides a shape");
+    /* Compiled without the values, the plan takes any. */
+    running = fixture_start(graph, 0, NULL);
+    fixture_run(&running, inputs, 2);
+    assert_memory_equal(fixture_output(&running, 0).shape, ((int64_t[]){2, 1}), sizeof shape);
+    assert_floats_near(fixture_output(&running, 0).data, ((float[]){1, 2}), 2, 0);
+    fixture_stop(&running);
+    gr_graph_destroy(graph);
 }
 
 TEST(inputs_are_never_written_and_outputs_outlast_them)

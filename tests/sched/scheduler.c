@@ -7,7 +7,10 @@
 #include <sched.h>
 #include <uv.h>
 
-static const gri_urgency ordinary = {.deadline = GRI_NEVER};
+static void launch(gri_job *job, int priority, uint64_t deadline)
+{
+    gri_job_launch(job, &(gri_terms){priority, deadline, GR_FOREVER});
+}
 
 static bool reaches(atomic_uint *counter, unsigned wanted)
 {
@@ -21,7 +24,7 @@ static gri_scheduler *start(uint32_t workers)
 {
     gri_scheduler *scheduler;
     gr_error error;
-    assert_ok(gri_scheduler_create(NULL, workers, &scheduler, &error), error);
+    assert_ok(gri_scheduler_create(NULL, workers, (gri_worker_hook){0}, &scheduler, &error), error);
     return scheduler;
 }
 
@@ -42,7 +45,8 @@ static void rig_up(rig *made, gri_scheduler *scheduler, void *context, const gri
     assert_ok(
         gri_program_link(&made->program, &made->arena, dependencies, dependency_count, &error),
         error);
-    assert_ok(gri_job_create(scheduler, &made->program, context, &made->job, &error), error);
+    assert_ok(gri_job_create(scheduler, &made->program, &(gri_owner){context}, &made->job, &error),
+              error);
 }
 
 static void rig_down(rig *made)
@@ -53,8 +57,8 @@ static void rig_down(rig *made)
 
 static void run_once(const rig *made)
 {
-    gri_job_launch(made->job, ordinary);
-    assert_true(gri_job_wait(made->job, GRI_NEVER));
+    launch(made->job, 0, GR_FOREVER);
+    assert_true(gri_job_wait(made->job, NULL, GR_FOREVER));
 }
 
 enum {
@@ -113,8 +117,8 @@ static void launch_repeatedly(void *argument)
     random_dag *dag = argument;
     uint64_t seed = dag->dependency_count;
     while (dag->launches++ < 20) {
-        gri_job_launch(dag->rig.job, (gri_urgency){random_between(&seed, 0, 2), GRI_NEVER});
-        *dag->faults += !gri_job_wait(dag->rig.job, GRI_NEVER);
+        launch(dag->rig.job, random_between(&seed, 0, 2), GR_FOREVER);
+        *dag->faults += !gri_job_wait(dag->rig.job, NULL, GR_FOREVER);
         for (size_t i = 0; i < MAX_TASKS; i++)
             for (uint32_t tile = 0; tile < MAX_TILES; tile++)
                 *dag->faults +=
@@ -201,7 +205,7 @@ TEST(workers_run_a_job_that_nobody_waits_for)
     atomic_uint tiles = 0;
     rig made;
     rig_up(&made, scheduler, &tiles, &(gri_task){&counting, NULL, 5}, 1, NULL, 0);
-    gri_job_launch(made.job, ordinary);
+    launch(made.job, 0, GR_FOREVER);
     assert_true(reaches(&tiles, 5));
     rig_down(&made);
     gri_scheduler_destroy(scheduler);
@@ -214,10 +218,10 @@ TEST(without_workers_a_waiter_runs_only_what_it_awaits)
     rig rigs[2];
     for (int i = 0; i < 2; i++) {
         rig_up(&rigs[i], scheduler, &tiles[i], &(gri_task){&counting, NULL, 5}, 1, NULL, 0);
-        gri_job_launch(rigs[i].job, (gri_urgency){i, GRI_NEVER});
+        launch(rigs[i].job, i, GR_FOREVER);
     }
-    assert_false(gri_job_wait(rigs[0].job, 0));
-    assert_true(gri_job_wait(rigs[0].job, GRI_NEVER));
+    assert_false(gri_job_wait(rigs[0].job, NULL, 0));
+    assert_true(gri_job_wait(rigs[0].job, NULL, GR_FOREVER));
     assert_int_equal(tiles[0], 5);
     assert_int_equal(tiles[1], 0);
     rig_down(&rigs[0]);
@@ -231,7 +235,7 @@ typedef struct interruption {
     atomic_uint background_tiles;
     unsigned urgent_tiles_seen[4];
     gri_job *urgent;
-    gri_urgency urgency;
+    gri_terms urgency;
 } interruption;
 
 static void launch_in_second_tile(const void *argument, const gri_turn *turn)
@@ -240,11 +244,11 @@ static void launch_in_second_tile(const void *argument, const gri_turn *turn)
     interruption *story = turn->context;
     story->urgent_tiles_seen[turn->tile] = story->urgent_tiles;
     if (turn->tile == 1)
-        gri_job_launch(story->urgent, story->urgency);
+        launch(story->urgent, story->urgency.priority, story->urgency.deadline);
     story->background_tiles++;
 }
 
-static unsigned urgent_tiles_before_the_third(gri_urgency urgency)
+static unsigned urgent_tiles_before_the_third(gri_terms urgency)
 {
     static const gri_behaviour background = {.run_tile = launch_in_second_tile};
     gri_scheduler *scheduler = start(1);
@@ -254,7 +258,7 @@ static unsigned urgent_tiles_before_the_third(gri_urgency urgency)
     rig_up(&urgent, scheduler, &story.urgent_tiles, &(gri_task){&counting, NULL, 6}, 1, NULL, 0);
     rig_up(&slow, scheduler, &story, &(gri_task){&background, NULL, 4}, 1, NULL, 0);
     story.urgent = urgent.job;
-    gri_job_launch(slow.job, (gri_urgency){0, 2000});
+    launch(slow.job, 0, 2000);
     require(reaches(&story.background_tiles, 4));
     rig_down(&slow);
     rig_down(&urgent);
@@ -264,18 +268,18 @@ static unsigned urgent_tiles_before_the_third(gri_urgency urgency)
 
 TEST(a_more_urgent_job_takes_the_slot_between_two_tiles)
 {
-    assert_int_equal(urgent_tiles_before_the_third((gri_urgency){1, GRI_NEVER}), 6);
-    assert_int_equal(urgent_tiles_before_the_third((gri_urgency){0, 1000}), 6);
-    assert_int_equal(urgent_tiles_before_the_third((gri_urgency){0, 2000}), 0);
-    assert_int_equal(urgent_tiles_before_the_third((gri_urgency){-1, 1000}), 0);
+    assert_int_equal(urgent_tiles_before_the_third((gri_terms){1, GR_FOREVER}), 6);
+    assert_int_equal(urgent_tiles_before_the_third((gri_terms){0, 1000}), 6);
+    assert_int_equal(urgent_tiles_before_the_third((gri_terms){0, 2000}), 0);
+    assert_int_equal(urgent_tiles_before_the_third((gri_terms){-1, 1000}), 0);
 }
 
 static void launch_and_wait(const void *argument, const gri_turn *turn)
 {
     (void)argument;
     const rig *inner = turn->context;
-    gri_job_launch(inner[turn->tile].job, ordinary);
-    gri_job_wait(inner[turn->tile].job, GRI_NEVER);
+    launch(inner[turn->tile].job, 0, GR_FOREVER);
+    gri_job_wait(inner[turn->tile].job, NULL, GR_FOREVER);
 }
 
 TEST(a_tile_can_wait_for_another_job_with_any_number_of_workers)
@@ -322,12 +326,12 @@ TEST(a_task_can_count_its_tiles_repeat_and_finish_later)
     rig made;
     rig_up(&made, scheduler, &tiles, (gri_task[]){{&phased, &deferred}, {&counting, NULL, 100}}, 2,
            &(gri_dependency){0, 1}, 1);
-    gri_job_launch(made.job, ordinary);
+    launch(made.job, 0, GR_FOREVER);
     require(reaches(&deferred, 1));
-    assert_false(gri_job_wait(made.job, uv_hrtime() + 1000000));
+    assert_false(gri_job_wait(made.job, NULL, uv_hrtime() + 1000000));
     assert_int_equal(tiles, 7);
     gri_job_resume(made.job, 0);
-    assert_true(gri_job_wait(made.job, GRI_NEVER));
+    assert_true(gri_job_wait(made.job, NULL, GR_FOREVER));
     assert_int_equal(tiles, 107);
     rig_down(&made);
     gri_scheduler_destroy(scheduler);
@@ -341,10 +345,10 @@ TEST(a_stopped_job_skips_its_tiles_and_can_be_launched_again)
     rig made;
     rig_up(&made, scheduler, &tiles, (gri_task[]){task, task, task}, 3,
            (gri_dependency[]){{0, 2}, {1, 2}}, 2);
-    gri_job_launch(made.job, ordinary);
-    assert_true(gri_job_stop(made.job));
-    assert_false(gri_job_stop(made.job));
-    assert_true(gri_job_wait(made.job, GRI_NEVER));
+    launch(made.job, 0, GR_FOREVER);
+    assert_true(gri_job_stop(made.job, GR_CANCELLED));
+    assert_false(gri_job_stop(made.job, GR_CANCELLED));
+    assert_true(gri_job_wait(made.job, NULL, GR_FOREVER));
     assert_int_equal(tiles, 0);
     run_once(&made);
     assert_int_equal(tiles, 9);

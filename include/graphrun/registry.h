@@ -1,0 +1,23 @@
+/* Functions by name, for graph files, and the plug-ins that supply them. A graph file never loads
+ * code by itself. One thread at a time may add to a registry; any number may then load with it. */
+#ifndef GRAPHRUN_REGISTRY_H
+#define GRAPHRUN_REGISTRY_H
+
+#include <graphrun/function.h>
+
+GR_API gr_status gr_registry_create(gr_registry **registry, gr_error *error);
+
+/* Nodes that were made from its functions stay valid. */
+GR_API void gr_registry_destroy(gr_registry *registry);
+
+/* Copies the function. A name can be registered once. */
+GR_API gr_status gr_register_function(gr_registry *registry, const gr_function *function,
+                                      gr_error *error);
+
+/* Loads a shared library and calls its gr_plugin_main. It stays loaded until the process ends. */
+GR_API gr_status gr_registry_load(gr_registry *registry, const char *path, gr_error *error);
+
+/* A plug-in defines this, to register all that it has. */
+GR_API gr_status gr_plugin_main(gr_registry *registry, gr_error *error);
+
+#endif

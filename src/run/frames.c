@@ -1,0 +1,269 @@
+/* The way of a frame through a stream: pushed, started, ended, popped, released. Static functions
+ * are called with the stream's lock held. */
+#include "base/clock.h"
+#include "base/sized.h"
+#include "run/stream.h"
+#include "run/trace.h"
+
+static gri_frame *frame_at(const gr_stream *stream, uint64_t number)
+{
+    return &stream->frames[number % stream->frame_capacity];
+}
+
+static gr_tensor *inputs_at(const gr_stream *stream, uint64_t number)
+{
+    return stream->waiting_inputs +
+           number % (uint64_t)stream->options.depth * stream->plan->inputs.count;
+}
+
+static void end_frame(gr_stream *stream, gri_frame *frame, gr_status status)
+{
+    frame->has_ended = true;
+    frame->status = status;
+    frame->end_time = gr_now();
+    frame->missed_deadline = gri_count(&stream->counters, status, frame->push_time, frame->end_time,
+                                       frame->terms.deadline);
+    stream->has_news = true;
+}
+
+static void end_oldest_waiting(gr_stream *stream, gr_status status)
+{
+    end_frame(stream, frame_at(stream, stream->next_to_start++), status);
+}
+
+/* Lets go of the lock, and tells whoever may be interested what has changed under it. */
+static void publish(gr_stream *stream)
+{
+    bool calls_back = stream->has_news && stream->options.on_result && !stream->is_muted;
+    stream->has_news = false;
+    uv_cond_broadcast(&stream->changed);
+    uv_mutex_unlock(&stream->lock);
+    if (calls_back && stream->letter.mailbox)
+        gri_post(&stream->letter);
+    else if (calls_back)
+        stream->letter.deliver(stream);
+}
+
+static void start_frames(gr_stream *stream)
+{
+    while (stream->next_to_start < stream->pushed && stream->free_count > 0) {
+        gri_frame *frame = frame_at(stream, stream->next_to_start);
+        gri_berth *berth = stream->free_berths[stream->free_count - 1];
+        gr_status status =
+            stream->options.drop_late && gr_now() > frame->terms.deadline
+                ? GR_DROPPED
+                : gri_feed_inputs(berth->run, inputs_at(stream, stream->next_to_start),
+                                  stream->plan->inputs.count, NULL);
+        if (status != GR_OK) {
+            end_oldest_waiting(stream, status);
+            continue;
+        }
+        stream->next_to_start++;
+        stream->free_count--;
+        berth->frame = frame;
+        frame->run = berth->run;
+        gr_trace *trace = stream->options.trace;
+        gri_run_start(berth->run, frame->terms, trace, gri_trace_next_launch(trace));
+    }
+}
+
+void gri_finish_frame(gr_run *run)
+{
+    gri_berth *berth = run->driver.context;
+    gr_stream *stream = berth->stream;
+    uv_mutex_lock(&stream->lock);
+    run->phase = GRI_SETTLED;
+    end_frame(stream, berth->frame, run->outcome.status);
+    publish(stream);
+}
+
+/* Waits for a change. Returns false, at once, if the time is up. */
+static bool wait_for_change(gr_stream *stream, uint64_t until)
+{
+    uint64_t now = gr_now();
+    if (now >= until)
+        return false;
+    uv_cond_timedwait(&stream->changed, &stream->lock, gri_sleep_length(until - now));
+    return true;
+}
+
+/* The input that a frame runs with: its own, the stream's, or NULL. */
+static const gr_tensor *input_of(const gr_stream *stream, const gr_frame *frame, size_t index)
+{
+    if (index < frame->input_count && frame->inputs[index].type != GR_NO_TYPE)
+        return &frame->inputs[index];
+    return &stream->options.inputs[index];
+}
+
+static gr_status check_frame(const gr_stream *stream, const gr_frame *frame, gr_error *error)
+{
+    const gr_plan *plan = stream->plan;
+    GRI_TRY(gri_check_input_count(plan, frame->inputs, frame->input_count, error));
+    for (size_t i = 0; i < plan->inputs.count; i++) {
+        const gr_tensor *fixed = &stream->options.inputs[i];
+        if (fixed->type != GR_NO_TYPE && input_of(stream, frame, i) != fixed)
+            return GRI_FAIL(error, GR_INVALID, "input %zu (%s) is fixed for the stream", i,
+                            plan->inputs.items[i].name);
+        GRI_TRY(gri_check_input(plan, i, input_of(stream, frame, i), error));
+    }
+    return GR_OK;
+}
+
+static gr_status make_room(gr_stream *stream, uint64_t until, gr_error *error)
+{
+    do {
+        if (stream->is_closed)
+            return GRI_FAIL(error, GR_CLOSED, "the stream is closed");
+        if (stream->pushed - stream->popped == stream->frame_capacity)
+            continue;
+        bool is_full = stream->pushed - stream->next_to_start == (uint64_t)stream->options.depth;
+        if (is_full && stream->options.drop_oldest)
+            end_oldest_waiting(stream, GR_DROPPED);
+        if (!is_full || stream->options.drop_oldest)
+            return GR_OK;
+    } while (wait_for_change(stream, until));
+    return GRI_FAIL(error, GR_TIMED_OUT, "the stream is full: results must be popped and released");
+}
+
+static uint64_t time_or_inherit(uint64_t start, uint64_t lag)
+{
+    return lag > 0 ? gri_time_after(start, lag) : 0;
+}
+
+gr_status gr_push(gr_stream *stream, const gr_frame *frame, uint64_t timeout, gr_error *error)
+{
+    gr_frame known;
+    GRI_TRY(gri_sized_read(&known, sizeof known, frame, error));
+    if (!stream)
+        return GRI_FAIL(error, GR_INVALID, "the stream is NULL");
+    GRI_TRY(check_frame(stream, &known, error));
+    const gr_stream_options *options = &stream->options;
+    uint64_t now = gr_now();
+    uint64_t deadline =
+        known.deadline ? known.deadline : time_or_inherit(now, options->deadline_lag);
+    gri_terms terms =
+        gri_terms_for(options->priority, deadline, time_or_inherit(now, options->expiry_lag));
+
+    uv_mutex_lock(&stream->lock);
+    gr_status status = make_room(stream, gri_time_after(now, timeout), error);
+    if (status == GR_OK) {
+        for (size_t i = 0; i < stream->plan->inputs.count; i++)
+            inputs_at(stream, stream->pushed)[i] = *input_of(stream, &known, i);
+        *frame_at(stream, stream->pushed++) =
+            (gri_frame){.tag = known.tag, .push_time = now, .terms = terms};
+        start_frames(stream);
+    }
+    publish(stream);
+    return status;
+}
+
+/* Lets go of the lock meanwhile. Returns false if the time is up. */
+static bool work_on(gr_stream *stream, const gri_frame *frame, uint64_t until)
+{
+    gri_job *job = frame->run->job;
+    unsigned launch = frame->run->launch;
+    uv_mutex_unlock(&stream->lock);
+    bool finished = gri_job_wait(job, &launch, until);
+    uv_mutex_lock(&stream->lock);
+    return finished;
+}
+
+static gr_status await_oldest(gr_stream *stream, uint64_t timeout, gr_error *error)
+{
+    uint64_t until = gri_end_of(timeout);
+    for (bool has_time = timeout > 0;;) {
+        const gri_frame *oldest =
+            stream->popped < stream->pushed ? frame_at(stream, stream->popped) : NULL;
+        if (oldest && oldest->has_ended)
+            return GR_OK;
+        if (!oldest && stream->is_closed)
+            return GRI_FAIL(error, GR_CLOSED, "the stream is closed, and has no more results");
+        if (!has_time)
+            return GRI_FAIL(error, GR_TIMED_OUT, "the stream has no result yet");
+        if (oldest && oldest->run && gri_job_encloses_caller(oldest->run->job))
+            return GRI_FAIL(error, GR_BUSY, "a frame cannot be waited for from inside itself");
+        has_time =
+            oldest && oldest->run ? work_on(stream, oldest, until) : wait_for_change(stream, until);
+    }
+}
+
+static void take_oldest(gr_stream *stream, gr_result *result)
+{
+    const gri_frame *frame = frame_at(stream, stream->popped++);
+    gr_result found = {
+        .tag = frame->tag,
+        .status = frame->status,
+        .message = frame->run && frame->status != GR_OK ? frame->run->outcome.message
+                                                        : gri_stop_text(frame->status),
+        .run = frame->run,
+        .latency = frame->end_time - frame->push_time,
+        .missed_deadline = frame->missed_deadline,
+    };
+    if (frame->run)
+        ((gri_berth *)frame->run->driver.context)->is_lent = true;
+    gri_sized_write(result, &found, sizeof found);
+}
+
+gr_status gr_pop(gr_stream *stream, gr_result *result, uint64_t timeout, gr_error *error)
+{
+    if (!stream)
+        return GRI_FAIL(error, GR_INVALID, "the stream is NULL");
+    if (!result || result->size < offsetof(gr_result, latency))
+        return GRI_FAIL(error, GR_INVALID,
+                        "the result is NULL, or its size field is not its sizeof");
+    uv_mutex_lock(&stream->lock);
+    gr_status status = await_oldest(stream, timeout, error);
+    if (status == GR_OK) {
+        take_oldest(stream, result);
+        uv_cond_broadcast(&stream->changed);
+    }
+    uv_mutex_unlock(&stream->lock);
+    return status;
+}
+
+void gr_release_result(gr_stream *stream, gr_result *result)
+{
+    gr_run *run = stream && result ? result->run : NULL;
+    gri_berth *berth = run && run->driver.on_done == gri_finish_frame ? run->driver.context : NULL;
+    if (!berth || berth->stream != stream)
+        return;
+    result->run = NULL;
+    uv_mutex_lock(&stream->lock);
+    if (berth->is_lent)
+        stream->free_berths[stream->free_count++] = berth;
+    berth->is_lent = false;
+    start_frames(stream);
+    publish(stream);
+}
+
+void gr_stream_close(gr_stream *stream)
+{
+    if (!stream)
+        return;
+    uv_mutex_lock(&stream->lock);
+    stream->is_closed = true;
+    publish(stream);
+}
+
+void gr_stream_cancel(gr_stream *stream)
+{
+    if (!stream)
+        return;
+    uv_mutex_lock(&stream->lock);
+    for (uint64_t number = stream->popped; number < stream->next_to_start; number++)
+        if (!frame_at(stream, number)->has_ended)
+            gri_job_stop(frame_at(stream, number)->run->job, GR_CANCELLED);
+    while (stream->next_to_start < stream->pushed)
+        end_oldest_waiting(stream, GR_CANCELLED);
+    publish(stream);
+}
+
+bool gr_stream_counters(gr_stream *stream, gr_counters *counters)
+{
+    if (!stream)
+        return false;
+    uv_mutex_lock(&stream->lock);
+    bool written = gri_sized_write(counters, &stream->counters, sizeof stream->counters);
+    uv_mutex_unlock(&stream->lock);
+    return written;
+}

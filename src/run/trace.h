@@ -1,0 +1,15 @@
+/* Recording into a trace. Each call accepts a trace that is NULL. */
+#ifndef GRI_RUN_TRACE_H
+#define GRI_RUN_TRACE_H
+
+#include "run/run.h"
+
+/* Keeps the plan alive for the trace, whose events will point into it. */
+gr_status gri_trace_admit(gr_trace *trace, gr_plan *plan, gr_error *error);
+
+uint64_t gri_trace_next_launch(gr_trace *trace);
+
+/* The observer of a run's tiles. */
+void gri_trace_tile(const void *step, const gri_turn *turn, uint64_t start, uint64_t end);
+
+#endif

@@ -1,0 +1,78 @@
+/* The sleepers, and whom to wake for new work. */
+#include "sched/state.h"
+
+void gri_publish_threshold(gri_scheduler *scheduler)
+{
+    uint32_t threshold =
+        scheduler->free_slots > scheduler->searching ? scheduler->searching : UINT32_MAX;
+    if (atomic_load_explicit(&scheduler->wake_threshold, memory_order_relaxed) != threshold)
+        atomic_store(&scheduler->wake_threshold, threshold);
+}
+
+void gri_set_asleep(gri_thread *thread)
+{
+    gri_scheduler *scheduler = thread->scheduler;
+    thread->asleep = true;
+    thread->next_sleeper = scheduler->sleepers;
+    scheduler->sleepers = thread;
+    if (thread->nested)
+        atomic_fetch_add(&thread->awaited->nested_sleepers, 1);
+    else
+        scheduler->searching--;
+    gri_publish_threshold(scheduler);
+}
+
+void gri_set_awake(gri_thread *thread)
+{
+    gri_scheduler *scheduler = thread->scheduler;
+    gri_thread **link = &scheduler->sleepers;
+    while (*link != thread)
+        link = &(*link)->next_sleeper;
+    *link = thread->next_sleeper;
+    thread->asleep = false;
+    if (thread->nested)
+        atomic_fetch_sub(&thread->awaited->nested_sleepers, 1);
+    else
+        scheduler->searching++;
+    gri_publish_threshold(scheduler);
+}
+
+/* Wakes one sleeper that awaits `job`, or with NULL a worker. Returns whether there was one. */
+static bool wake_one(gri_scheduler *scheduler, const gri_job *job, bool nested)
+{
+    for (gri_thread *thread = scheduler->sleepers; thread; thread = thread->next_sleeper) {
+        if (thread->awaited == job && thread->nested == nested) {
+            gri_set_awake(thread);
+            uv_cond_signal(thread->alarm);
+            return true;
+        }
+    }
+    return false;
+}
+
+void gri_wake_all(gri_scheduler *scheduler, const gri_job *job)
+{
+    while (wake_one(scheduler, job, false) || wake_one(scheduler, job, true))
+        continue;
+}
+
+/* The job's own waiter comes first: it would have to be woken at the end anyway. */
+void gri_wake_helpers(gri_job *job, uint32_t helpers)
+{
+    gri_scheduler *scheduler = job->scheduler;
+    if (atomic_load(&job->root->nested_sleepers) > 0 && wake_one(scheduler, job->root, true))
+        helpers--;
+    while (scheduler->searching < helpers && scheduler->searching < scheduler->free_slots)
+        if (!wake_one(scheduler, job->root, false) && !wake_one(scheduler, NULL, false))
+            break;
+}
+
+void gri_dispatch(gri_scheduler *scheduler, const gri_job *served)
+{
+    gri_publish_threshold(scheduler);
+    uint32_t helpers = 0;
+    for (gri_job *job = scheduler->jobs; job && scheduler->free_slots > scheduler->searching;
+         job = job->next)
+        if (job != served && gri_wants_slot(job))
+            gri_wake_helpers(job, ++helpers);
+}
