@@ -36,35 +36,6 @@ static gr_status list_functions(gri_onnx_import *import, const GriOnnx__Model *m
     return GR_OK;
 }
 
-/* A set of one float type, or an empty set. */
-static unsigned float_set(int64_t type)
-{
-    return type == GR_FLOAT16 || type == GR_FLOAT32 || type == GR_FLOAT64 ? 1U << type : 0;
-}
-
-/* A float type enters a model through an input, a weight, or an attribute. */
-static gr_type only_float_type(const GriOnnx__Graph *graph)
-{
-    unsigned seen = 0;
-    for (size_t i = 0; i < graph->n_inputs; i++)
-        if (graph->inputs[i]->type && graph->inputs[i]->type->tensor)
-            seen |= float_set(graph->inputs[i]->type->tensor->type);
-    for (size_t i = 0; i < graph->n_initializers; i++)
-        seen |= float_set(graph->initializers[i]->type);
-    for (size_t i = 0; i < graph->n_nodes; i++) {
-        for (size_t j = 0; j < graph->nodes[i]->n_attributes; j++) {
-            const GriOnnx__Attribute *attribute = graph->nodes[i]->attributes[j];
-            if (attribute->tensor)
-                seen |= float_set(attribute->tensor->type);
-            else if (strcmp(attribute->name, "to") == 0 || strcmp(attribute->name, "dtype") == 0)
-                seen |= float_set(attribute->integer);
-        }
-    }
-    if (seen == 0)
-        return GR_FLOAT32;
-    return __builtin_popcount(seen) == 1 ? (gr_type)__builtin_ctz(seen) : GR_NO_TYPE;
-}
-
 /* ---- Weights and ports */
 
 static gr_status add_initializer(gri_onnx_import *import, GriOnnx__Tensor *tensor)
@@ -157,7 +128,6 @@ static gr_status import_graph(gri_onnx_import *import, const GriOnnx__Graph *gra
 {
     if (graph->n_sparse_initializers > 0)
         return GRI_FAIL(import->error, GR_UNSUPPORTED, "sparse weights are not supported");
-    import->float_type = only_float_type(graph);
     for (size_t i = 0; i < graph->n_initializers; i++) {
         GriOnnx__Tensor *tensor = graph->initializers[i];
         GRI_TRY(part_outcome(import, add_initializer(import, tensor), "weight", tensor->name));

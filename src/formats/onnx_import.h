@@ -27,11 +27,10 @@ typedef struct gri_onnx_link {
 typedef struct gri_onnx_import {
     const char *path;
     gr_node *parent;
-    gri_arena arena;     /* lasts as long as the import */
-    int64_t opset;       /* of ONNX's own domain; 0 if the model does not import it */
-    gr_type float_type;  /* the type of all the model's floats; GR_NO_TYPE if they differ */
-    gri_names values;    /* to their gri_sources */
-    gri_names functions; /* the model's own, by gri_onnx_op_name */
+    gri_arena arena;               /* lasts as long as the import */
+    int64_t opset;                 /* of ONNX's own domain; 0 if the model does not import it */
+    gri_names values;              /* to their gri_sources */
+    gri_names functions;           /* the model's own, by gri_onnx_op_name */
     GRI_LIST(gri_onnx_link) links; /* connected last, since a value may be defined after its use */
     gr_error *error;
 } gri_onnx_import;

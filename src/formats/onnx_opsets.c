@@ -98,14 +98,7 @@ static gr_node *add_float(gri_onnx_draft *draft, const char *role, float value)
 {
     gr_tensor tensor = gr_tensor_wrap(&value, GR_FLOAT32, NULL, 0);
     gr_node *node = gr_create_constant(draft->import->parent, helper_name(draft, role), &tensor);
-    gr_type type = draft->import->float_type;
-    if (type == GR_NO_TYPE)
-        return add_op(draft, "cast", "CastLike", output_of(node), draft->inputs.items[0]);
-    if (type != GR_FLOAT32) {
-        node = add_unary(draft, "cast", "Cast", output_of(node));
-        gr_set_int(node, "to", type);
-    }
-    return node;
+    return add_op(draft, "cast", "CastLike", output_of(node), draft->inputs.items[0]);
 }
 
 static gr_status require_inputs(const gri_onnx_draft *draft, size_t count)

@@ -155,7 +155,8 @@ static gr_status infer_cast(gri_call *call)
     bool saturate;
     GRI_TRY(gri_choice_attribute(call, "round_mode", round_modes, &round_mode));
     GRI_TRY(gri_flag_attribute(call, "saturate", true, &saturate));
-    int64_t to = gri_int_attribute(call, "to", GR_NO_TYPE);
+    bool is_like = call->input_count > 1;
+    int64_t to = is_like ? call->inputs[1]->type : gri_int_attribute(call, "to", GR_NO_TYPE);
     if (to < 0 || to > INT32_MAX || gr_type_size((gr_type)to) == 0)
         return GRI_FAIL(call->error, GR_UNSUPPORTED,
                         "attribute 'to' is %" PRId64 ", which is not a supported element type", to);
@@ -213,6 +214,15 @@ const gri_op gri_unary_ops[] = {
         GRI_INPUTS({"input", GRI_ALL_TYPES}),
         GRI_ATTRIBUTES({"round_mode", GRI_STRING, GRI_OPTIONAL},
                        {"saturate", GRI_INT, GRI_OPTIONAL}, {"to", GRI_INT}),
+        .infer = infer_cast,
+        .compute = compute_cast,
+    },
+    {
+        "CastLike",
+        GRI_INPUTS({"input", GRI_ALL_TYPES},
+                   {"target_type", GRI_ALL_TYPES, GRI_REQUIRED, GRI_SHAPE_ONLY}),
+        GRI_ATTRIBUTES({"round_mode", GRI_STRING, GRI_OPTIONAL},
+                       {"saturate", GRI_INT, GRI_OPTIONAL}),
         .infer = infer_cast,
         .compute = compute_cast,
     },
