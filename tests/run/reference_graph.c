@@ -97,10 +97,34 @@ TEST(it_takes_the_tuned_path_and_matches_float64_as_the_filter_changes)
     }
 }
 
+TEST(a_softmax_over_a_long_axis_keeps_its_digits)
+{
+    enum {
+        LENGTH = 600000
+    };
+    gr_graph *graph = gr_graph_create();
+    gr_node *root = gr_root(graph);
+    gr_node *softmax = add_op(root, NULL, "Softmax", add_source(root, "x", GR_INTS(LENGTH, 2)));
+    gr_set_int(softmax, "axis", 0);
+    add_result(root, softmax, "y");
+    gr_tensor *input = random_tensor(&(uint64_t){1}, GR_INTS(LENGTH, 2));
+    for (size_t i = 1; i < LENGTH; i++)
+        ((float *)input->data)[2 * i] = -1;
+    ((float *)input->data)[0] = 0;
+    fixture running = fixture_start(graph, 0, NULL);
+    fixture_run(&running, input, 1);
+    double expected = 1 / (1 + (LENGTH - 1) * exp(-1));
+    assert_true(fabs(*(float *)fixture_output(&running, 0).data - expected) < 1e-6 * expected);
+    fixture_stop(&running);
+    gr_tensor_destroy(input);
+    gr_graph_destroy(graph);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_takes_the_tuned_path_and_matches_float64_as_the_filter_changes),
+        cmocka_unit_test(a_softmax_over_a_long_axis_keeps_its_digits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

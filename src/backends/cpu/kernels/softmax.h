@@ -36,6 +36,20 @@ INLINE vector sum_of_lanes(vector x)
     return x;
 }
 
+/* Kahan's summation: over a long axis a plain float sum is off in the third digit. */
+typedef struct careful_sum {
+    vector total;
+    vector excess;
+} careful_sum;
+
+INLINE void add_carefully(careful_sum *sum, vector term)
+{
+    vector corrected = term - sum->excess;
+    vector total = sum->total + corrected;
+    sum->excess = (total - sum->total) - corrected;
+    sum->total = total;
+}
+
 INLINE void softmax_row(const float *input, float *output, size_t length)
 {
     vector largest = splat(-INFINITY);
@@ -45,14 +59,14 @@ INLINE void softmax_row(const float *input, float *output, size_t length)
             at_least(largest, choose(first_lanes(lanes), load_some(input + i, lanes), largest));
     }
     largest = largest_lane(largest);
-    vector sum = splat(0);
+    careful_sum sum = {splat(0), splat(0)};
     for (size_t i = 0; i < length; i += LANES) {
         size_t lanes = lanes_at(i, length);
         vector weight = softmax_weight(load_some(input + i, lanes), largest);
         store_some(output + i, weight, lanes);
-        sum += choose(first_lanes(lanes), weight, splat(0));
+        add_carefully(&sum, choose(first_lanes(lanes), weight, splat(0)));
     }
-    vector share = 1 / sum_of_lanes(sum);
+    vector share = 1 / sum_of_lanes(sum.total);
     for (size_t i = 0; i < length; i += LANES) {
         size_t lanes = lanes_at(i, length);
         store_some(output + i, load_some(output + i, lanes) * share, lanes);
@@ -77,13 +91,13 @@ static void softmax_columns(const gri_map_call *given)
         vector largest = splat(-INFINITY);
         for (size_t i = 0; i < end; i += call->pitch)
             largest = at_least(largest, load_some(input + i, lanes));
-        vector sum = splat(0);
+        careful_sum sum = {splat(0), splat(0)};
         for (size_t i = 0; i < end; i += call->pitch) {
             vector weight = softmax_weight(load_some(input + i, lanes), largest);
             store_some(output + i, weight, lanes);
-            sum += weight;
+            add_carefully(&sum, weight);
         }
-        vector share = 1 / sum;
+        vector share = 1 / sum.total;
         for (size_t i = 0; i < end; i += call->pitch)
             store_some(output + i, load_some(output + i, lanes) * share, lanes);
     }
