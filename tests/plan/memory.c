@@ -123,6 +123,28 @@ static size_t assert_no_race(const gr_plan *plan)
     return unordered;
 }
 
+/* Each Abs reads only the input, so all hundred could run at once, in a megabyte each. */
+TEST(an_unrolled_loop_gains_edges_and_not_bytes)
+{
+    gr_graph *graph = gr_graph_create();
+    gr_node *root = gr_root(graph);
+    gr_node *x = add_source(root, "x", GR_INTS(1 << 18));
+    gr_node *sum = x;
+    for (int i = 0; i < 100; i++)
+        sum = add_op(root, NULL, "Add", sum, add_op(root, NULL, "Abs", x));
+    add_result(root, sum, "y");
+    fixture running = fixture_start(graph, 3, NULL);
+    assert_in_range(running.report->arena_bytes, 4 << 20, 8 << 20);
+    assert_no_race(running.plan);
+    gr_tensor *input = random_tensor(&(uint64_t){1}, GR_INTS(1 << 18));
+    ((float *)input->data)[7] = -2;
+    fixture_run(&running, input, 1);
+    assert_true(((float *)fixture_output(&running, 0).data)[7] == 198);
+    gr_tensor_destroy(input);
+    fixture_stop(&running);
+    gr_graph_destroy(graph);
+}
+
 TEST(branches_that_may_run_at_once_share_no_bytes_and_give_the_reference_result)
 {
     uint64_t seed = 5;
@@ -156,6 +178,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(elementwise_ops_run_in_place_and_others_take_turns_in_two_buffers),
+        cmocka_unit_test(an_unrolled_loop_gains_edges_and_not_bytes),
         cmocka_unit_test(
             branches_that_may_run_at_once_share_no_bytes_and_give_the_reference_result),
     };

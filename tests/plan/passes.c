@@ -202,6 +202,32 @@ TEST(constants_and_shapes_are_folded_and_unused_nodes_dropped)
     fixture_stop(&running);
 }
 
+TEST(a_constant_op_outlives_the_graph_under_any_hint)
+{
+    start();
+    gr_node *constant = gr_create_node(root, NULL, "Constant");
+    gr_set_floats(constant, "value_floats", (float[]){1, -2}, 2);
+    add_result(root, add_op(root, NULL, "Neg", constant), "y");
+    fixture running = run_checked();
+    assert_floats_near(fixture_output(&running, 0).data, ((float[]){-1, 2}), 2, 0);
+    fixture_stop(&running);
+}
+
+TEST(a_weight_that_is_an_input_is_packed_once_for_all_its_readers)
+{
+    gr_node *last = start();
+    gr_node *weight = add_source(root, "weight", GR_INTS(5, 5));
+    gr_tensor *fallback = random_tensor(&seed, GR_INTS(5, 5));
+    gr_set_default(root, 1, fallback);
+    gr_tensor_destroy(fallback);
+    for (int i = 0; i < 4; i++)
+        last = add_op(root, NULL, "MatMul", last, weight);
+    add_result(root, last, "y");
+    fixture running = run_checked();
+    assert_int_equal(running.report->step_count, 5);
+    fixture_stop(&running);
+}
+
 TEST(an_unmet_hint_falls_back_with_one_warning_or_is_refused)
 {
     gr_node *x = start();
@@ -255,6 +281,8 @@ int main(void)
         cmocka_unit_test(a_matrix_product_takes_an_epilogue_with_its_own_bias_scaled),
         cmocka_unit_test(fusion_and_layouts_stop_at_another_back_end),
         cmocka_unit_test(constants_and_shapes_are_folded_and_unused_nodes_dropped),
+        cmocka_unit_test(a_constant_op_outlives_the_graph_under_any_hint),
+        cmocka_unit_test(a_weight_that_is_an_input_is_packed_once_for_all_its_readers),
         cmocka_unit_test(an_unmet_hint_falls_back_with_one_warning_or_is_refused),
         cmocka_unit_test(children_inherit_a_hint_and_the_option_replaces_only_the_roots),
     };

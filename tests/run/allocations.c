@@ -96,6 +96,23 @@ TEST(plans_of_one_graph_share_their_packed_weights)
     assert_int_equal(books.outstanding, 0);
 }
 
+TEST(folding_a_chain_holds_few_of_its_results_at_once)
+{
+    ledger books = {0};
+    gr_allocator allocator = ledger_allocator(&books);
+    gr_graph *graph = gr_graph_create();
+    gr_node *last = add_random(gr_root(graph), &(uint64_t){1}, -1, 1, GR_INTS(1 << 16));
+    for (int i = 0; i < 50; i++)
+        last = add_op(gr_root(graph), NULL, "Neg", last);
+    add_result(gr_root(graph), last, "y");
+    fixture running;
+    gr_error error;
+    assert_ok(start(&allocator, graph, &running, &error), error);
+    assert_in_range(books.peak_bytes, 2 << 18, 4 << 18);
+    fixture_stop(&running);
+    gr_graph_destroy(graph);
+}
+
 TEST(any_allocation_may_fail_with_a_clean_error_and_no_leak)
 {
     for (size_t refused = 1;; refused++) {
@@ -122,6 +139,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(running_a_plan_allocates_nothing),
         cmocka_unit_test(plans_of_one_graph_share_their_packed_weights),
+        cmocka_unit_test(folding_a_chain_holds_few_of_its_results_at_once),
         cmocka_unit_test(any_allocation_may_fail_with_a_clean_error_and_no_leak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

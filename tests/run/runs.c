@@ -134,6 +134,22 @@ TEST(inputs_are_never_written_and_outputs_outlast_them)
     gr_graph_destroy(graph);
 }
 
+TEST(an_output_can_be_the_next_launchs_input)
+{
+    start();
+    gr_node *x = add_source(root, "x", GR_INTS(2));
+    add_result(root, add_op(root, NULL, "Sub", x, add_op(root, NULL, "Neg", x)), "y");
+    fixture running = fixture_start(graph, 0, NULL);
+    gr_tensor value = pair((float[]){1, 3});
+    for (int launch = 0; launch < 3; launch++) {
+        fixture_run(&running, &value, 1);
+        value = fixture_output(&running, 0);
+    }
+    assert_floats_near(value.data, ((float[]){8, 24}), 2, 0);
+    fixture_stop(&running);
+    gr_graph_destroy(graph);
+}
+
 TEST(an_input_needs_no_alignment)
 {
     fixture running = compile_division();
@@ -224,6 +240,7 @@ int main(void)
         cmocka_unit_test(a_fixed_input_is_compiled_in),
         cmocka_unit_test(an_input_that_decides_a_shape_must_keep_its_values),
         cmocka_unit_test(inputs_are_never_written_and_outputs_outlast_them),
+        cmocka_unit_test(an_output_can_be_the_next_launchs_input),
         cmocka_unit_test(an_input_needs_no_alignment),
         cmocka_unit_test(the_hosts_rounding_mode_and_flags_neither_matter_nor_change),
         cmocka_unit_test(calls_out_of_turn_are_refused),

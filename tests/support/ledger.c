@@ -1,5 +1,6 @@
 #include "support/ledger.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 static void *allocate(void *user, size_t bytes, size_t alignment)
@@ -9,13 +10,18 @@ static void *allocate(void *user, size_t bytes, size_t alignment)
         return NULL;
     books->outstanding++;
     books->bytes += bytes;
-    return aligned_alloc(alignment, bytes);
+    void *memory = aligned_alloc(alignment, bytes);
+    size_t held = books->held_bytes += malloc_usable_size(memory);
+    if (held > books->peak_bytes)
+        books->peak_bytes = held;
+    return memory;
 }
 
 static void release(void *user, void *memory)
 {
     ledger *books = user;
     books->outstanding--;
+    books->held_bytes -= malloc_usable_size(memory);
     free(memory);
 }
 
