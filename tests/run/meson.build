@@ -1,6 +1,10 @@
 test_programs += {
   'reference_graph': files('reference_graph.c'),
   'runs': files('runs.c'),
+  'functions': files('functions.c'),
+  'instances': files('instances.c'),
+  'maps': files('maps.c'),
+  'urgency': files('urgency.c'),
 }
 
 test(

@@ -1,23 +1,14 @@
 /* The scheduler alone, on tasks that record what happens to them. Tiles that must run at once wait
  * for each other, so a scheduler that serialised them would fail by running out of patience. */
-#include "support/testing.h"
+#include "support/functions.h"
 
 #include "sched/scheduler.h"
 
-#include <sched.h>
 #include <uv.h>
 
 static void launch(gri_job *job, int priority, uint64_t deadline)
 {
     gri_job_launch(job, &(gri_terms){priority, deadline, GR_FOREVER});
-}
-
-static bool reaches(atomic_uint *counter, unsigned wanted)
-{
-    uint64_t give_up = uv_hrtime() + UINT64_C(30000000000);
-    while (*counter < wanted && uv_hrtime() < give_up)
-        sched_yield();
-    return *counter >= wanted;
 }
 
 static gri_scheduler *start(uint32_t workers)

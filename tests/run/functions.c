@@ -1,0 +1,446 @@
+/* C functions: ports, attributes, shapes, state, and failing. */
+#include "support/functions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static gr_graph *graph;
+static gr_node *root;
+static gr_error error;
+
+static gr_node *start(void)
+{
+    graph = gr_graph_create();
+    root = gr_root(graph);
+    return add_source(root, "x", GR_INTS(4));
+}
+
+static gr_node *add_function(const char *name, const gr_function *function, gr_node *source)
+{
+    gr_node *node = gr_create_function_node(root, name, function);
+    if (source)
+        gr_create_edge(source, node, GR_ALL_TO_ALL, 0, 0);
+    return node;
+}
+
+static fixture compile(void)
+{
+    fixture running = fixture_start(graph, 2, NULL);
+    gr_graph_destroy(graph);
+    return running;
+}
+
+static gr_status try_on(const fixture *running, const float *x)
+{
+    gr_tensor input = gr_tensor_wrap(x, GR_FLOAT32, GR_INTS(4));
+    assert_ok(gr_launch(running->run, &input, 1, NULL, &error), error);
+    return gr_wait(running->run, &error);
+}
+
+static void assert_gives(const fixture *running, const float *x, const float *expected,
+                         size_t count)
+{
+    assert_ok(try_on(running, x), error);
+    gr_tensor output = fixture_output(running, 0);
+    assert_int_equal(gr_tensor_count(&output), count);
+    assert_floats_near(output.data, expected, count, 0);
+}
+
+#define FLOATS(...) ((float[]){__VA_ARGS__})
+
+static gr_status scale(gr_call *call)
+{
+    const float *x = input_data(call, 0);
+    const gr_tensor *offset = gr_call_input(call, 1);
+    for (size_t i = 0; i < gr_tensor_count(gr_call_input(call, 0)); i++)
+        ((float *)output_data(call, 0))[i] =
+            x[i] * gr_call_float(call, "by", 2) + (offset ? *(float *)offset->data : 0);
+    return GR_OK;
+}
+
+static const gr_function *const scaling = FUNCTION(
+    scale,
+    PORTS({"x", GR_IN, GR_FLOAT32, GR_ANY}, {"y", GR_OUT, GR_NO_TYPE, GR_ANY},
+          {"offset", GR_IN | GR_OPTIONAL, GR_FLOAT32}),
+    .attributes = &(gr_function_attribute){"by", GR_FLOAT_ATTRIBUTE}, .attribute_count = 1);
+
+TEST(functions_mix_with_ops_and_keep_their_attributes)
+{
+    gr_node *x = start();
+    gr_node *first = add_function("first", scaling, add_op(root, NULL, "Relu", x));
+    gr_set_int(first, "by", -3);
+    gr_node *second = add_function("second", scaling, add_op(root, NULL, "Abs", first));
+    gr_tensor one = gr_tensor_wrap(FLOATS(1), GR_FLOAT32, NULL, 0);
+    gr_create_edge(gr_create_constant(root, NULL, &one), second, GR_ALL_TO_ALL, 0, 1);
+    add_result(root, second, "y");
+    fixture running = compile();
+    assert_gives(&running, FLOATS(1, -2, 3, 4), FLOATS(7, 1, 19, 25), 4);
+    fixture_stop(&running);
+}
+
+TEST(a_function_sees_a_convolutions_output_row_major)
+{
+    start();
+    gr_node *image = add_op(root, NULL, "Reshape", add_source(root, "image", GR_INTS(4)),
+                            add_ints(root, GR_INTS(1, 1, 2, 2)));
+    gr_tensor filter = gr_tensor_wrap(FLOATS(1, 10), GR_FLOAT32, GR_INTS(2, 1, 1, 1));
+    add_result(
+        root,
+        add_function(NULL, scaling,
+                     add_op(root, NULL, "Conv", image, gr_create_constant(root, NULL, &filter))),
+        "y");
+    fixture running = compile();
+    gr_tensor input = gr_tensor_wrap(FLOATS(1, 2, 3, 4), GR_FLOAT32, GR_INTS(4));
+    fixture_run(&running, (gr_tensor[]){input, input}, 2);
+    assert_floats_near(fixture_output(&running, 0).data, FLOATS(2, 4, 6, 8, 20, 40, 60, 80), 8, 0);
+    fixture_stop(&running);
+}
+
+TEST(mistakes_in_using_a_function_name_the_node_and_port)
+{
+    start();
+    add_function("f", scaling, NULL);
+    assert_refused(graph, NULL, GR_INVALID, "node 'f' (scale): input 0 (x) is not connected");
+    start();
+    add_function("f", scaling, add_ints(root, GR_INTS(1)));
+    assert_refused(graph, NULL, GR_INVALID,
+                   "input 0 (x) is declared as float32 [...], but gets int64 [1]");
+    gr_set_float(add_function("f", scaling, start()), "bye", 1);
+    assert_refused(graph, NULL, GR_INVALID, "scale has no attribute 'bye'; did you mean 'by'?");
+    gr_set_string(add_function("f", scaling, start()), "by", "two");
+    assert_refused(graph, NULL, GR_INVALID, "attribute 'by' is a string, but must be a float");
+    start();
+    add_function("f", FUNCTION(scale, PORTS({"y", GR_OUT, GR_FLOAT32, 1, {GR_ANY}})), NULL);
+    assert_refused(graph, NULL, GR_INVALID, "output 0 (y): it is still float32 [?]");
+    start();
+    add_function("f", FUNCTION(scale, PORTS({"y", GR_OUT | GR_OPTIONAL})), NULL);
+    assert_refused(graph, NULL, GR_INVALID, "function 'scale': port 0: 'y' has the flags 0x4");
+    gr_node *x = start();
+    gr_create_edge(x, add_function("f", scaling, x), GR_ALL_TO_ALL, GR_NO_PORT, GR_NO_PORT);
+    assert_refused(graph, NULL, GR_INVALID, "both must be C functions");
+}
+
+static gr_status increment(gr_call *call)
+{
+    for (size_t i = 0; i < gr_tensor_count(gr_call_output(call, 0)); i++)
+        ((float *)output_data(call, 0))[i]++;
+    return input_data(call, 0) == output_data(call, 0) ? GR_OK : gr_call_fail(call, "not in place");
+}
+
+static const gr_function *const incrementing =
+    FUNCTION(increment, PORTS({"x", GR_IN_OUT, GR_FLOAT32, GR_ANY}));
+
+TEST(an_in_out_port_writes_the_callers_memory_however_it_is_aligned)
+{
+    gr_node *last = add_function(NULL, incrementing, add_function(NULL, incrementing, start()));
+    add_result(root, add_op(root, NULL, "Neg", last), "y");
+    fixture running = compile();
+    for (size_t offset = 0; offset < 2; offset++) {
+        float storage[5];
+        void *x = memcpy((char *)storage + offset, FLOATS(1, 2, 3, 4), sizeof(float[4]));
+        assert_gives(&running, x, FLOATS(-3, -4, -5, -6), 4);
+        assert_memory_equal(x, FLOATS(3, 4, 5, 6), sizeof(float[4]));
+    }
+    fixture_stop(&running);
+}
+
+TEST(an_in_out_port_never_changes_a_constant_or_a_default)
+{
+    gr_node *x = start();
+    gr_tensor value = gr_tensor_wrap(FLOATS(1, 2, 3, 4), GR_FLOAT32, GR_INTS(4));
+    gr_set_default(root, 0, &value);
+    add_result(root, add_function(NULL, incrementing, x), "from default");
+    add_result(root, add_function(NULL, incrementing, gr_create_constant(root, NULL, &value)),
+               "from constant");
+    fixture running = compile();
+    for (int launch = 0; launch < 2; launch++) {
+        fixture_run(&running, NULL, 0);
+        for (int output = 0; output < 2; output++)
+            assert_floats_near(fixture_output(&running, output).data, FLOATS(2, 3, 4, 5), 4, 0);
+    }
+    fixture_stop(&running);
+}
+
+TEST(an_in_out_port_must_be_its_values_only_reader_even_through_a_view)
+{
+    gr_node *x = start();
+    gr_node *value = add_op(root, NULL, "Relu", x);
+    add_function("f", incrementing, add_op(root, NULL, "Flatten", value));
+    add_result(root, add_op(root, NULL, "Neg", value), "y");
+    assert_refused(graph, NULL, GR_INVALID, "node 'f' (increment): input 0 (x) is in-out");
+}
+
+static gr_status advance_pointer(gr_call *call)
+{
+    return gr_call_set_pointer(call, 0, (char *)input_data(call, 0) + 1);
+}
+
+static gr_status mark_pointee(gr_call *call)
+{
+    *(char *)output_data(call, 0) = '!';
+    return GR_OK;
+}
+
+TEST(opaque_pointers_pass_between_functions_and_the_host_but_not_through_ops)
+{
+    start();
+    gr_node *advance = add_function(
+        "advance",
+        FUNCTION(advance_pointer, PORTS({"p", GR_IN, GR_POINTER}, {"q", GR_OUT, GR_POINTER})),
+        NULL);
+    gr_bind_input(advance, gr_add_input(root, "text", GR_POINTER, NULL, 0), 0);
+    gr_node *mark =
+        add_function("mark", FUNCTION(mark_pointee, PORTS({"p", GR_IN_OUT, GR_POINTER})), advance);
+    add_result(root, mark, "marked");
+    fixture running = fixture_start(graph, 2, NULL);
+    char text[] = "abc";
+    fixture_run(&running,
+                (gr_tensor[]){gr_tensor_wrap(FLOATS(0, 0, 0, 0), GR_FLOAT32, GR_INTS(4)),
+                              gr_tensor_wrap(text, GR_POINTER, NULL, 0)},
+                2);
+    assert_string_equal(text, "a!c");
+    assert_ptr_equal(fixture_output(&running, 0).data, text + 1);
+    fixture_stop(&running);
+    add_op(root, "op", "Identity", mark);
+    assert_refused(graph, NULL, GR_INVALID, "opaque pointer, which only C functions take");
+}
+
+/* Keeps the positive elements, growing its output one at a time. */
+static gr_status keep_positive(gr_call *call)
+{
+    const float *x = input_data(call, 0);
+    for (int64_t i = 0, kept = 0; i < 4; i++) {
+        gr_status status =
+            x[i] > 0 ? gr_call_set_shape(call, 0, GR_FLOAT32, GR_INTS(++kept)) : GR_OK;
+        if (status != GR_OK)
+            return status;
+        if (x[i] > 0)
+            ((float *)output_data(call, 0))[kept - 1] = x[i];
+    }
+    return GR_OK;
+}
+
+static const gr_function *const filtering =
+    FUNCTION(keep_positive, PORTS({"x", GR_IN, GR_FLOAT32, 1, {4}},
+                                  {"kept", GR_OUT | GR_DYNAMIC, GR_FLOAT32, 1, {GR_ANY}}));
+
+TEST(an_extent_that_a_function_sets_flows_through_ops_and_functions)
+{
+    gr_node *kept = add_function(NULL, filtering, start());
+    gr_node *twice = add_op(root, NULL, "Concat", kept, add_op(root, NULL, "Neg", kept));
+    gr_set_int(twice, "axis", 0);
+    add_result(root, add_function(NULL, incrementing, add_function(NULL, scaling, twice)), "y");
+    fixture running = compile();
+    gr_port port = {.size = sizeof port};
+    require(gr_plan_output(running.plan, 0, &port));
+    assert_int_equal(port.tensor.rank, GR_ANY);
+    assert_gives(&running, FLOATS(0, 5, -1, 0), FLOATS(11, -9), 2);
+    assert_gives(&running, FLOATS(1, 2, -1, 3), FLOATS(3, 5, 7, -1, -3, -5), 6);
+    assert_gives(&running, FLOATS(0, 0, 0, 0), NULL, 0);
+    fixture_stop(&running);
+}
+
+TEST(what_is_wrong_with_a_dynamic_shape_is_found_in_the_run_and_the_rest_earlier)
+{
+    gr_node *x = start();
+    add_result(root, add_op(root, "sum", "Add", add_function(NULL, filtering, x), x), "y");
+    fixture running = compile();
+    assert_fails(try_on(&running, FLOATS(1, 1, 0, 0)), error, GR_INVALID, "node 'sum' (Add): ");
+    assert_gives(&running, FLOATS(1, 0, 0, 0), FLOATS(2, 1, 1, 1), 4);
+    fixture_stop(&running);
+
+    add_function("again", filtering, add_function(NULL, filtering, start()));
+    running = compile();
+    assert_fails(try_on(&running, FLOATS(1, 1, 0, 0)), error, GR_INVALID,
+                 "node 'again' (keep_positive): input 0 (x) is declared as float32 [4], but gets "
+                 "float32 [2]");
+    fixture_stop(&running);
+
+    gr_node *kept = add_function(NULL, filtering, start());
+    gr_set_int(add_op(root, NULL, "Softmax", kept), "axes", 0);
+    assert_refused(graph, NULL, GR_INVALID, "did you mean 'axis'?");
+}
+
+TEST(only_a_dynamic_output_of_a_single_instance_can_be_resized_while_running)
+{
+    gr_set_instances(add_function(NULL, filtering, start()), GR_INTS(2));
+    fixture running = compile();
+    assert_fails(try_on(&running, FLOATS(1, 1, 0, 0)), error, GR_INVALID, "several instances");
+    fixture_stop(&running);
+
+    add_function(NULL,
+                 FUNCTION(keep_positive, PORTS({"x", GR_IN, GR_FLOAT32, 1, {4}},
+                                               {"kept", GR_OUT, GR_FLOAT32, 1, {GR_ANY}})),
+                 start());
+    running = compile();
+    assert_fails(try_on(&running, FLOATS(1, 1, 0, 0)), error, GR_INVALID,
+                 "output 0 (kept): it is not dynamic, so it must stay float32 [4]");
+    fixture_stop(&running);
+}
+
+static gr_status shape_ramp(gr_call *call)
+{
+    ++*(int *)gr_call_user(call);
+    int64_t length = (int64_t)(*(float *)input_data(call, 0));
+    return gr_call_set_shape(call, 0, GR_FLOAT32, GR_INTS(length));
+}
+
+static gr_status ramp(gr_call *call)
+{
+    for (gr_range range = gr_call_range(call); range.first < range.end; range.first++)
+        for (int64_t i = range.first; i < gr_call_output(call, 0)->shape[0]; i += 2)
+            ((float *)output_data(call, 0))[i] = (float)i;
+    return GR_OK;
+}
+
+TEST(a_shape_rule_runs_once_on_constants_and_otherwise_in_each_run)
+{
+    for (int constant = 0; constant < 2; constant++) {
+        int calls = 0;
+        gr_node *x = start();
+        gr_tensor length = gr_tensor_wrap(FLOATS(-3), GR_FLOAT32, NULL, 0);
+        gr_node *source =
+            constant ? add_op(root, NULL, "Neg", gr_create_constant(root, NULL, &length)) : x;
+        gr_node *node =
+            add_function(NULL,
+                         FUNCTION(ramp, .user = &calls, .shape_rule = shape_ramp,
+                                  PORTS({"length", GR_IN | GR_DECIDES_SHAPE, GR_FLOAT32, GR_ANY},
+                                        {"y", GR_OUT, GR_FLOAT32, 1, {GR_ANY}})),
+                         source);
+        gr_set_instances(node, GR_INTS(2));
+        add_result(root, node, "y");
+        fixture running = compile();
+        assert_gives(&running, FLOATS(3, 0, 0, 0), FLOATS(0, 1, 2), 3);
+        assert_gives(&running, FLOATS(5, 0, 0, 0), FLOATS(0, 1, 2, 3, 4), constant ? 3 : 5);
+        assert_int_equal(calls, constant ? 1 : 2);
+        fixture_stop(&running);
+    }
+}
+
+static gr_status create_total(gr_call *call, void **state)
+{
+    int *alive = gr_call_user(call);
+    if (*alive == 2)
+        return gr_call_fail(call, "only %d at a time", *alive);
+    ++*alive;
+    *state = calloc(gr_tensor_count(gr_call_input(call, 0)), sizeof(float));
+    return GR_OK;
+}
+
+static void destroy_total(void *alive, void *state)
+{
+    --*(int *)alive;
+    free(state);
+}
+
+static gr_status accumulate(gr_call *call)
+{
+    float *total = gr_call_state(call);
+    for (size_t i = 0; i < 4; i++)
+        ((float *)output_data(call, 0))[i] = total[i] += ((float *)input_data(call, 0))[i];
+    return GR_OK;
+}
+
+TEST(each_run_has_its_own_state)
+{
+    int alive = 0;
+    gr_node *node = add_function(
+        "sum",
+        FUNCTION(accumulate, .user = &alive, .create_state = create_total,
+                 .destroy_state = destroy_total,
+                 PORTS({"x", GR_IN, GR_FLOAT32, 1, {4}}, {"y", GR_OUT, GR_FLOAT32, 1, {4}})),
+        start());
+    add_result(root, node, "y");
+    fixture running = compile();
+    fixture other = running;
+    gr_run *third;
+    assert_ok(gr_run_create(running.plan, &other.run, &error), error);
+    assert_fails(gr_run_create(running.plan, &third, &error), error, GR_FAILED,
+                 "node 'sum' (accumulate): only 2 at a time");
+    assert_gives(&running, FLOATS(1, 2, 3, 4), FLOATS(1, 2, 3, 4), 4);
+    assert_gives(&other, FLOATS(5, 5, 5, 5), FLOATS(5, 5, 5, 5), 4);
+    assert_gives(&running, FLOATS(1, 1, 1, 1), FLOATS(2, 3, 4, 5), 4);
+    gr_run_destroy(other.run);
+    fixture_stop(&running);
+    assert_int_equal(alive, 0);
+}
+
+TEST(a_delay_edge_closes_a_loop_from_launch_to_launch)
+{
+    gr_node *x = start();
+    gr_node *sum = add_op(root, "sum", "Add", x);
+    gr_tensor initial = gr_tensor_wrap(FLOATS(100, 200, 300, 400), GR_FLOAT32, GR_INTS(4));
+    gr_create_delay(add_function(NULL, scaling, sum), sum, &initial, 0, 1);
+    add_result(root, sum, "y");
+    fixture running = compile();
+    assert_gives(&running, FLOATS(1, 2, 3, 4), FLOATS(101, 202, 303, 404), 4);
+    assert_gives(&running, FLOATS(1, 1, 1, 1), FLOATS(203, 405, 607, 809), 4);
+    fixture_stop(&running);
+
+    x = start();
+    sum = add_op(root, "sum", "Add", x);
+    initial.shape[0] = 1;
+    gr_create_delay(sum, sum, &initial, 0, 1);
+    assert_refused(
+        graph, NULL, GR_INVALID,
+        "node 'sum' (Add): its delay edge starts as float32 [1], but then brings float32 [4]");
+}
+
+static gr_status refuse_negative(gr_call *call)
+{
+    float first = *(float *)input_data(call, 0);
+    if (first < -1)
+        return gr_call_fail(call, "%g is negative", first);
+    return first < 0 ? GR_TIMED_OUT : GR_OK;
+}
+
+static gr_status count_call(gr_call *call)
+{
+    ++*(int *)gr_call_user(call);
+    return GR_OK;
+}
+
+TEST(a_failing_function_names_itself_and_stops_what_follows_in_that_launch_only)
+{
+    int calls = 0;
+    gr_node *check = add_function(
+        "check", FUNCTION(refuse_negative, PORTS({"x", GR_IN, GR_FLOAT32, GR_ANY})), start());
+    gr_create_edge(check, add_function(NULL, FUNCTION(count_call, .user = &calls), NULL),
+                   GR_ALL_TO_ALL, GR_NO_PORT, GR_NO_PORT);
+    fixture running = compile();
+    assert_fails(try_on(&running, FLOATS(-2, 0, 0, 0)), error, GR_FAILED,
+                 "node 'check' (refuse_negative): -2 is negative");
+    assert_fails(try_on(&running, FLOATS(-1, 0, 0, 0)), error, GR_FAILED,
+                 "it returned status 11, and gave no reason");
+    assert_int_equal(calls, 0);
+    assert_ok(try_on(&running, FLOATS(1, 0, 0, 0)), error);
+    assert_int_equal(calls, 1);
+    gr_counters counters = {.size = sizeof counters};
+    require(gr_run_counters(running.run, &counters));
+    assert_true(counters.done == 1 && counters.failed == 2 &&
+                counters.worst_latency == counters.total_latency);
+    fixture_stop(&running);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(functions_mix_with_ops_and_keep_their_attributes),
+        cmocka_unit_test(a_function_sees_a_convolutions_output_row_major),
+        cmocka_unit_test(mistakes_in_using_a_function_name_the_node_and_port),
+        cmocka_unit_test(an_in_out_port_writes_the_callers_memory_however_it_is_aligned),
+        cmocka_unit_test(an_in_out_port_never_changes_a_constant_or_a_default),
+        cmocka_unit_test(an_in_out_port_must_be_its_values_only_reader_even_through_a_view),
+        cmocka_unit_test(opaque_pointers_pass_between_functions_and_the_host_but_not_through_ops),
+        cmocka_unit_test(an_extent_that_a_function_sets_flows_through_ops_and_functions),
+        cmocka_unit_test(
+            what_is_wrong_with_a_dynamic_shape_is_found_in_the_run_and_the_rest_earlier),
+        cmocka_unit_test(only_a_dynamic_output_of_a_single_instance_can_be_resized_while_running),
+        cmocka_unit_test(a_shape_rule_runs_once_on_constants_and_otherwise_in_each_run),
+        cmocka_unit_test(each_run_has_its_own_state),
+        cmocka_unit_test(a_delay_edge_closes_a_loop_from_launch_to_launch),
+        cmocka_unit_test(
+            a_failing_function_names_itself_and_stops_what_follows_in_that_launch_only),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
