@@ -11,7 +11,8 @@ static void *allocate(void *user, size_t bytes, size_t alignment)
     books->outstanding++;
     books->bytes += bytes;
     void *memory = aligned_alloc(alignment, bytes);
-    size_t held = books->held_bytes += malloc_usable_size(memory);
+    books->held_bytes += malloc_usable_size(memory);
+    size_t held = books->held_bytes;
     if (held > books->peak_bytes)
         books->peak_bytes = held;
     return memory;
