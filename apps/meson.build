@@ -1,1 +1,2 @@
 subdir('graphrun')
+subdir('schedbench')

@@ -28,3 +28,14 @@ if add_languages('cpp', required: false, native: false)
   )
   test('cplusplus', program, env: test_environment)
 endif
+
+foreach name : ['schedbench', 'schedbench_parts']
+  program = executable(
+    'test_' + name,
+    name + '.c',
+    include_directories: include_directories('../../apps'),
+    link_with: [spawn_support, schedbench_library],
+    dependencies: test_dep,
+  )
+  test(name, program, depends: schedbench_program, env: test_environment, timeout: 300)
+endforeach
