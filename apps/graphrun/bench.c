@@ -1,24 +1,25 @@
 /* graphrun bench: times a graph from its launch until its outputs are in the caller's hands. */
+#include "background.h"
 #include "json.h"
-#include "model.h"
 #include "text.h"
+#include "times.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Warming up ends at whichever comes first. */
-enum {
-    WARM_UP_RUNS = 10,
-    WARM_UP_MS = 1000,
-};
-
-typedef struct measurement {
+typedef struct bench {
+    const environment *shared;
+    model timed;
+    model beside;
     size_t runs;
+    double *times;
+    size_t missed_deadlines;
+    double beside_per_second;
     double median_ms;
     double p99_ms;
     double min_ms;
     size_t peak_rss_bytes;
-} measurement;
+} bench;
 
 /* Not from getrusage, whose figure survives exec: it would be that of a large parent process. Gives
  * 0 where there is no /proc. */
@@ -37,78 +38,136 @@ static size_t peak_rss_bytes(void)
     return kibibytes * 1024;
 }
 
-static int compare_times(const void *a, const void *b)
+static gr_status time_back_to_back(bench *state, gr_error *error)
 {
-    double first = *(const double *)a;
-    double second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
-static gr_status measure(model *opened, double *times, size_t runs, measurement *result,
-                         gr_error *error)
-{
-    double warm_by = now_ms() + WARM_UP_MS;
-    for (int i = 0; i < WARM_UP_RUNS && now_ms() < warm_by; i++)
-        GRI_TRY(run_model(opened, error));
-    for (size_t i = 0; i < runs; i++) {
-        double start = now_ms();
-        GRI_TRY(run_model(opened, error));
-        times[i] = now_ms() - start;
+    for (size_t i = 0; i < state->runs; i++) {
+        uint64_t start = gr_now();
+        GRI_TRY(run_model(&state->timed, NULL, error));
+        state->times[i] = ms_since(start);
     }
-    qsort(times, runs, sizeof *times, compare_times);
-    *result = (measurement){
-        .runs = runs,
-        .median_ms = (times[(runs - 1) / 2] + times[runs / 2]) / 2,
-        .p99_ms = times[runs - 1 - runs / 100], /* the nearest rank */
-        .min_ms = times[0],
-        .peak_rss_bytes = peak_rss_bytes(),
-    };
     return GR_OK;
 }
 
-/* The clock counts nanoseconds, so later digits are noise from the arithmetic. */
-static void add_time(cJSON *root, const char *key, double ms)
+/* The schedule never slips: after a late run the next starts at once, and its wait counts. */
+static gr_status time_at_rate(bench *state, double rate, gr_error *error)
 {
-    json_add_number(root, key, round(ms * 1e6) / 1e6);
+    uint64_t first = gr_now();
+    uint64_t due = first;
+    for (size_t i = 0; i < state->runs; i++) {
+        uint64_t next_due = first + (uint64_t)llround((double)(i + 1) * 1e9 / rate);
+        gr_launch_options terms = {.size = sizeof terms, .deadline = next_due};
+        GRI_TRY(run_model(&state->timed, &terms, error));
+        uint64_t end = gr_now();
+        state->times[i] = ms_between(due, end);
+        state->missed_deadlines += end > next_due;
+        due = next_due;
+        /* The rest of the last period matters only to what runs beside. */
+        if (end < due && (i + 1 < state->runs || state->beside.run))
+            sleep_until(due);
+    }
+    return GR_OK;
 }
 
-static void print_json(const model *opened, const measurement *result)
+static gr_status time_runs(bench *state, gr_error *error)
 {
+    double rate = state->shared->given->rate;
+    return rate > 0 ? time_at_rate(state, rate, error) : time_back_to_back(state, error);
+}
+
+static gr_status time_runs_under_load(bench *state, gr_error *error)
+{
+    background load;
+    gr_status status = start_background(&state->beside, NULL, &load, error);
+    if (status == GR_OK) {
+        gr_status timing = time_runs(state, error);
+        status = stop_background(&load, &state->beside_per_second, timing == GR_OK ? error : NULL);
+        GRI_TRY(timing);
+    }
+    return GRI_IN_CONTEXT(status, error, "--beside");
+}
+
+static gr_status measure(bench *state, gr_error *error)
+{
+    double warm_ms;
+    GRI_TRY(warm_up(&state->timed, &warm_ms, error));
+    GRI_TRY(state->beside.run ? time_runs_under_load(state, error) : time_runs(state, error));
+    state->median_ms = sort_for_median(state->times, state->runs);
+    state->p99_ms = state->times[state->runs - 1 - state->runs / 100]; /* the nearest rank */
+    state->min_ms = state->times[0];
+    state->peak_rss_bytes = peak_rss_bytes();
+    return GR_OK;
+}
+
+static void print_json(const bench *state)
+{
+    const environment *shared = state->shared;
     cJSON *root = json_create();
-    add_time(root, "median_ms", result->median_ms);
-    add_time(root, "p99_ms", result->p99_ms);
-    add_time(root, "min_ms", result->min_ms);
-    json_add_number(root, "runs", (double)result->runs);
-    add_time(root, "load_ms", opened->load_ms);
-    json_add_number(root, "peak_rss_bytes", (double)result->peak_rss_bytes);
-    json_add_number(root, "threads", opened->threads);
-    json_add_text(root, "isa", opened->instruction_set);
+    json_add_time(root, "median_ms", state->median_ms);
+    json_add_time(root, "p99_ms", state->p99_ms);
+    json_add_time(root, "min_ms", state->min_ms);
+    json_add_number(root, "runs", (double)state->runs);
+    json_add_time(root, "load_ms", state->timed.load_ms);
+    json_add_number(root, "peak_rss_bytes", (double)state->peak_rss_bytes);
+    json_add_number(root, "threads", gr_runtime_threads(shared->runtime));
+    json_add_text(root, "isa", gr_runtime_instruction_set(shared->runtime));
+    if (shared->given->rate > 0) {
+        json_add_number(root, "rate_hz", shared->given->rate);
+        json_add_number(root, "missed_deadlines", (double)state->missed_deadlines);
+    }
+    if (shared->given->beside)
+        json_add_number(root, "beside_per_s", state->beside_per_second);
     json_finish(root);
 }
 
-static void print_text(const model *opened, const measurement *result)
+static void print_text(const bench *state)
 {
-    printf("median %.4f ms, p99 %.4f ms, min %.4f ms\n", result->median_ms, result->p99_ms,
-           result->min_ms);
-    printf("%zu run%s on %d thread%s (%s); loaded in %.1f ms; peak memory %s\n", result->runs,
-           plural(result->runs), opened->threads, plural((size_t)opened->threads),
-           opened->instruction_set, opened->load_ms, bytes_text(result->peak_rss_bytes).text);
+    const environment *shared = state->shared;
+    int threads = gr_runtime_threads(shared->runtime);
+    printf("median %.4f ms, p99 %.4f ms, min %.4f ms\n", state->median_ms, state->p99_ms,
+           state->min_ms);
+    printf("%zu run%s on %d thread%s (%s); loaded in %.1f ms; peak memory %s\n", state->runs,
+           plural(state->runs), threads, plural((size_t)threads),
+           gr_runtime_instruction_set(shared->runtime), state->timed.load_ms,
+           bytes_text(state->peak_rss_bytes).text);
+    if (shared->given->rate > 0)
+        printf("at %.10g Hz, %zu missed deadline%s\n", shared->given->rate, state->missed_deadlines,
+               plural(state->missed_deadlines));
+    if (shared->given->beside)
+        print_line("beside it, %s ran %.2f times a second", shared->given->beside,
+                   state->beside_per_second);
 }
 
-gr_status bench_command(const options *given, gr_error *error)
+/* -i and -o belong to the timed model, so this one cannot be given what it lacks. */
+static gr_status open_beside(bench *state, gr_error *error)
 {
-    size_t runs = (size_t)given->runs;
-    double *times = new_array(runs, sizeof *times);
-    model opened;
-    measurement result;
-    gr_status status = open_model(given->operands.items[0], given, FILL_RANDOMLY, &opened, error);
-    if (status == GR_OK)
-        status = measure(&opened, times, runs, &result, error);
-    if (status == GR_OK)
-        status = save_outputs(&opened.outputs, opened.plan, opened.results, error);
-    if (status == GR_OK)
-        (given->json ? print_json : print_text)(&opened, &result);
-    close_model(&opened);
-    free(times);
+    options alone = *state->shared->given;
+    alone.inputs = alone.outputs = (word_list){0};
+    gr_status status =
+        open_model(state->shared, alone.beside, &alone, FILL_RANDOMLY, &state->beside, error);
+    return GRI_IN_CONTEXT(status, error, "--beside");
+}
+
+static gr_status measure_and_report(bench *state, gr_error *error)
+{
+    const options *given = state->shared->given;
+    model *timed = &state->timed;
+    GRI_TRY(
+        open_model(state->shared, given->operands.items[0], given, FILL_RANDOMLY, timed, error));
+    if (given->beside)
+        GRI_TRY(open_beside(state, error));
+    GRI_TRY(measure(state, error));
+    GRI_TRY(save_outputs(&timed->outputs, timed->plan, timed->results, error));
+    (given->json ? print_json : print_text)(state);
+    return GR_OK;
+}
+
+gr_status bench_command(const environment *shared, gr_error *error)
+{
+    size_t runs = (size_t)shared->given->runs;
+    bench state = {.shared = shared, .runs = runs, .times = new_array(runs, sizeof *state.times)};
+    gr_status status = measure_and_report(&state, error);
+    close_model(&state.beside);
+    close_model(&state.timed);
+    free(state.times);
     return status;
 }

@@ -55,18 +55,19 @@ static gr_status compare_outputs(const model *opened, const word_list *paths, gr
 }
 
 /* Each set gets a plan of its own, since its shapes may differ. */
-static gr_status check_data_set(const char *model_path, const char *folder, options given,
-                                gr_error *error)
+static gr_status check_data_set(const environment *shared, const char *model_path,
+                                const char *folder, gr_error *error)
 {
+    options given = *shared->given;
     word_list outputs = {0};
     model opened = {0};
     gr_status status = list_folder(folder, "input_+([0-9]).pb", &given.inputs, error);
     if (status == GR_OK)
         status = list_folder(folder, "output_+([0-9]).pb", &outputs, error);
     if (status == GR_OK)
-        status = open_model(model_path, &given, REFUSE_MISSING, &opened, error);
+        status = open_model(shared, model_path, &given, REFUSE_MISSING, &opened, error);
     if (status == GR_OK)
-        status = run_model(&opened, error);
+        status = run_model(&opened, NULL, error);
     if (status == GR_OK)
         status = compare_outputs(&opened, &outputs, error);
     close_model(&opened);
@@ -75,7 +76,7 @@ static gr_status check_data_set(const char *model_path, const char *folder, opti
     return GRI_IN_CONTEXT(status, error, "%s", basename(folder));
 }
 
-static gr_status check_folder(const char *folder, const options *given, gr_error *error)
+static gr_status check_folder(const environment *shared, const char *folder, gr_error *error)
 {
     word_list sets = {0};
     char *model_path = format_text("%s/model.onnx", folder);
@@ -83,24 +84,20 @@ static gr_status check_folder(const char *folder, const options *given, gr_error
     if (status == GR_OK && sets.count == 0)
         status = GRI_FAIL(error, GR_INVALID, "it has no folder test_data_set_N");
     for (size_t i = 0; i < sets.count && status == GR_OK; i++)
-        status = check_data_set(model_path, sets.items[i], *given, error);
+        status = check_data_set(shared, model_path, sets.items[i], error);
     free(model_path);
     release_paths(&sets);
     return status;
 }
 
-gr_status check_command(const options *given, gr_error *error)
+gr_status check_command(const environment *shared, gr_error *error)
 {
-    /* A wrong --isa is the call's fault, not that of every folder. */
-    gr_runtime *runtime;
-    GRI_TRY(start_runtime(given, &runtime, error));
-    gr_runtime_destroy(runtime);
-
+    const options *given = shared->given;
     size_t failed = 0;
     for (size_t i = 0; i < given->operands.count; i++) {
         const char *folder = given->operands.items[i];
         gr_error cause;
-        if (check_folder(folder, given, &cause) == GR_OK) {
+        if (check_folder(shared, folder, &cause) == GR_OK) {
             print_line("ok    %s", folder);
         } else {
             print_line("FAIL  %s: %s", folder, cause.message);

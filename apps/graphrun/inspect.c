@@ -68,7 +68,7 @@ static void print_steps(const gri_plan_report *report)
     }
 }
 
-static void print_table(const model *opened, const gri_plan_report *report)
+static void print_table(const model *opened, const gri_plan_report *report, const char *isa)
 {
     print_ports(opened->plan, "input", gr_plan_input);
     print_ports(opened->plan, "output", gr_plan_output);
@@ -76,7 +76,7 @@ static void print_table(const model *opened, const gri_plan_report *report)
     print_steps(report);
     printf("\n%zu op%s (%zu folded) in %zu step%s; %.3f MFLOP; %s kernels\n", report->leaf_count,
            plural(report->leaf_count), report->folded_count, report->step_count,
-           plural(report->step_count), total_flops(report) / 1e6, opened->instruction_set);
+           plural(report->step_count), total_flops(report) / 1e6, isa);
     printf("weights %s; each run has %s for values and %s of scratch per thread\n",
            bytes_text(report->weight_bytes).text, bytes_text(report->arena_bytes).text,
            bytes_text(report->scratch_bytes).text);
@@ -121,7 +121,7 @@ static void add_step(cJSON *object, const gri_step_report *step)
         json_add_number(after, NULL, step->after[i]);
 }
 
-static void print_json(const model *opened, const gri_plan_report *report)
+static void print_json(const model *opened, const gri_plan_report *report, const char *isa)
 {
     cJSON *root = json_create();
     add_ports(json_add_array(root, "inputs"), opened->plan, gr_plan_input);
@@ -135,7 +135,7 @@ static void print_json(const model *opened, const gri_plan_report *report)
     json_add_number(root, "weight_bytes", (double)report->weight_bytes);
     json_add_number(root, "arena_bytes", (double)report->arena_bytes);
     json_add_number(root, "scratch_bytes", (double)report->scratch_bytes);
-    json_add_text(root, "isa", opened->instruction_set);
+    json_add_text(root, "isa", isa);
     json_finish(root);
 }
 
@@ -170,18 +170,21 @@ static void print_dot(const gri_plan_report *report)
     puts("}");
 }
 
-gr_status inspect_command(const options *given, gr_error *error)
+gr_status inspect_command(const environment *shared, gr_error *error)
 {
+    const options *given = shared->given;
+    const char *isa = gr_runtime_instruction_set(shared->runtime);
     model opened;
-    gr_status status = open_model(given->operands.items[0], given, ASSUME_SHAPE, &opened, error);
+    gr_status status =
+        open_model(shared, given->operands.items[0], given, ASSUME_SHAPE, &opened, error);
     if (status == GR_OK) {
         const gri_plan_report *report = gri_plan_describe(opened.plan);
         if (given->dot)
             print_dot(report);
         else if (given->json)
-            print_json(&opened, report);
+            print_json(&opened, report, isa);
         else
-            print_table(&opened, report);
+            print_table(&opened, report, isa);
     }
     close_model(&opened);
     return status;

@@ -2,6 +2,7 @@
 
 #include "text.h"
 
+#include <math.h>
 #include <string.h>
 
 static cJSON *add(cJSON *parent, const char *key, cJSON *item)
@@ -31,6 +32,12 @@ cJSON *json_add_array(cJSON *parent, const char *key)
 void json_add_number(cJSON *parent, const char *key, double number)
 {
     add(parent, key, cJSON_CreateNumber(number));
+}
+
+/* The clock counts nanoseconds, so later digits are noise from the arithmetic. */
+void json_add_time(cJSON *parent, const char *key, double ms)
+{
+    json_add_number(parent, key, round(ms * 1e6) / 1e6);
 }
 
 void json_add_text(cJSON *parent, const char *key, const char *text)

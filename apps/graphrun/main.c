@@ -1,5 +1,5 @@
 /* The graphrun program: its commands and flags, and how it starts and ends. */
-#include "options.h"
+#include "environment.h"
 #include "text.h"
 
 #include <errno.h>
@@ -14,7 +14,8 @@ const command commands[] = {
     {"bench", BENCH, bench_command, "FILE",
      .summary = "Time it; inputs that are not given are random",
      .examples = "graphrun bench model.onnx --threads 1\n"
-                 "graphrun bench model.onnx -i photo.npy --runs 500 --json\n"},
+                 "graphrun bench model.onnx -i photo.npy --runs 500 --json\n"
+                 "graphrun bench urgent.onnx --rate 30 --beside heavy.onnx\n"},
     {"inspect", INSPECT, inspect_command, "FILE",
      .summary = "Show its ports, and the steps that it compiles to",
      .examples = "graphrun inspect model.onnx\n"
@@ -40,6 +41,9 @@ const flag flags[] = {
     {"--labels", "FILE", WORD, FIELD(labels), RUN, "print the top classes; FILE has a name a line"},
     {"--runs", "N", NUMBER, FIELD(runs), BENCH, "how many runs to time (default: 100)",
      .minimum = 1, .maximum = 100000000},
+    {"--rate", "HZ", REAL, FIELD(rate), BENCH,
+     "launch at this rate; time from when each run is due", .minimum = 0.1, .maximum = 1e9},
+    {"--beside", "FILE", WORD, FIELD(beside), BENCH, "loop that model at low priority meanwhile"},
     {"--json", NULL, SWITCH, FIELD(json), BENCH | INSPECT, "print JSON"},
     {"--dot", NULL, SWITCH, FIELD(dot), INSPECT, "print the steps for Graphviz",
      .excludes = "--json"},
@@ -54,6 +58,16 @@ const flag flags[] = {
     {0},
 };
 
+static gr_status perform_command(const options *given, gr_error *error)
+{
+    environment shared;
+    gr_status status = open_environment(given, &shared, error);
+    if (status == GR_OK)
+        status = given->command->perform(&shared, error);
+    close_environment(&shared);
+    return status;
+}
+
 static gr_status perform(const options *given, gr_error *error)
 {
     if (given->help)
@@ -61,7 +75,7 @@ static gr_status perform(const options *given, gr_error *error)
     else if (given->version)
         printf("graphrun %s\n", gr_version());
     else
-        return given->command->perform(given, error);
+        return perform_command(given, error);
     return GR_OK;
 }
 

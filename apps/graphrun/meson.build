@@ -1,10 +1,12 @@
 graphrun_program = executable(
   'graphrun',
   files(
+    'background.c',
     'bench.c',
     'check.c',
     'compare.c',
     'elements.c',
+    'environment.c',
     'help.c',
     'inputs.c',
     'inspect.c',
@@ -18,6 +20,7 @@ graphrun_program = executable(
     'run.c',
     'summary.c',
     'text.c',
+    'times.c',
   ),
   dependencies: internal_dep,
   install: true,

@@ -1,20 +1,13 @@
 #include "model.h"
 
 #include "text.h"
+#include "times.h"
 
-#include <uv.h>
-
-double now_ms(void)
-{
-    return (double)uv_hrtime() / 1e6;
-}
-
-gr_status start_runtime(const options *given, gr_runtime **runtime, gr_error *error)
-{
-    gr_runtime_options wanted = {.size = sizeof wanted, .instruction_set = given->instruction_set};
-    gr_status status = gr_runtime_create(given->threads, &wanted, runtime, error);
-    return status == GR_INVALID ? WRONG_CALL : status;
-}
+/* Warming up ends at whichever comes first. */
+enum {
+    WARM_UP_RUNS = 10,
+    WARM_UP_MS = 1000,
+};
 
 /* Only compiling can tell whether the names that -o gives exist: they are at fault if the graph
  * compiles without them. */
@@ -54,37 +47,29 @@ static gr_status compile(gr_runtime *runtime, const gr_graph *graph, const optio
 static gr_status prepare(gr_runtime *runtime, gr_graph *graph, const options *given,
                          missing_inputs missing, model *opened, gr_error *error)
 {
-    double start = now_ms();
+    uint64_t start = gr_now();
     GRI_TRY(gather_outputs(gr_root(graph), &given->outputs, &opened->outputs, error));
     GRI_TRY(gather_inputs(gr_root(graph), &given->inputs, missing, &opened->inputs, error));
-    opened->load_ms -= now_ms() - start;
-
-    opened->threads = gr_runtime_threads(runtime);
-    opened->instruction_set = gr_runtime_instruction_set(runtime);
+    opened->load_ms -= ms_since(start);
     return compile(runtime, graph, given, opened, error);
 }
 
-gr_status open_model(const char *path, const options *given, missing_inputs missing, model *opened,
-                     gr_error *error)
+gr_status open_model(const environment *shared, const char *path, const options *given,
+                     missing_inputs missing, model *opened, gr_error *error)
 {
-    *opened = (model){0};
-    double start = now_ms();
-    gr_runtime *runtime;
-    GRI_TRY(start_runtime(given, &runtime, error));
+    *opened = (model){.load_ms = shared->start_ms};
+    uint64_t start = gr_now();
     gr_graph *graph;
-    gr_status status = gr_graph_load(path, NULL, &graph, error);
-    if (status == GR_OK)
-        status = prepare(runtime, graph, given, missing, opened, error);
-    /* The plan keeps what it needs of both. The graph's weights go before the run's memory comes.
-     */
+    GRI_TRY(gr_graph_load(path, NULL, &graph, error));
+    gr_status status = prepare(shared->runtime, graph, given, missing, opened, error);
+    /* The graph's weights go before the run's memory comes. */
     gr_graph_destroy(graph);
-    gr_runtime_destroy(runtime);
     GRI_TRY(status);
 
     if (missing != ASSUME_SHAPE)
         GRI_TRY(gr_run_create(opened->plan, &opened->run, error));
     opened->results = new_array((size_t)gr_plan_output_count(opened->plan), sizeof(gr_tensor));
-    opened->load_ms += now_ms() - start;
+    opened->load_ms += ms_since(start);
     return GR_OK;
 }
 
@@ -97,13 +82,36 @@ void close_model(model *opened)
     release_inputs(&opened->inputs);
 }
 
-gr_status run_model(model *opened, gr_error *error)
+gr_status launch_model(model *opened, const gr_launch_options *terms, gr_error *error)
 {
-    GRI_TRY(gr_launch(opened->run, opened->inputs.tensors, opened->inputs.count, NULL, error));
+    return gr_launch(opened->run, opened->inputs.tensors, opened->inputs.count, terms, error);
+}
+
+gr_status await_model(model *opened, gr_error *error)
+{
     GRI_TRY(gr_wait(opened->run, error));
     int count = gr_plan_output_count(opened->plan);
     for (int i = 0; i < count; i++)
         GRI_TRY(gr_request_tensor(opened->run, i, GR_HOST, &opened->results[i], error));
+    return GR_OK;
+}
+
+gr_status run_model(model *opened, const gr_launch_options *terms, gr_error *error)
+{
+    GRI_TRY(launch_model(opened, terms, error));
+    return await_model(opened, error);
+}
+
+gr_status warm_up(model *opened, double *median_ms, gr_error *error)
+{
+    double times[WARM_UP_RUNS];
+    size_t count = 0;
+    for (double spent = 0; count < WARM_UP_RUNS && spent < WARM_UP_MS; spent += times[count++]) {
+        uint64_t start = gr_now();
+        GRI_TRY(run_model(opened, NULL, error));
+        times[count] = ms_since(start);
+    }
+    *median_ms = sort_for_median(times, count);
     return GR_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef APP_MODEL_H
 #define APP_MODEL_H
 
+#include "environment.h"
 #include "inputs.h"
 #include "outputs.h"
 
@@ -11,26 +12,24 @@ typedef struct model {
     gr_plan *plan;
     gr_run *run;        /* NULL under ASSUME_SHAPE, which is for looking only */
     gr_tensor *results; /* the plan's outputs, after run_model */
-    int threads;
-    const char *instruction_set;
-    double load_ms; /* from the file to being ready, less the reading of inputs */
+    double load_ms;     /* from the file to being ready, less the reading of inputs */
 } model;
 
-/* As --threads and --isa say. */
-gr_status start_runtime(const options *given, gr_runtime **runtime, gr_error *error);
-
-/* Uses the flags -i, -o, --threads, --isa, --hint and --strict, and prints the plan's warnings.
- * Close the model even after a failure. */
-gr_status open_model(const char *path, const options *given, missing_inputs missing, model *opened,
-                     gr_error *error);
+/* Uses the flags -i, -o, --hint and --strict, and prints the plan's warnings. Close the model even
+ * after a failure. */
+gr_status open_model(const environment *shared, const char *path, const options *given,
+                     missing_inputs missing, model *opened, gr_error *error);
 void close_model(model *opened);
 
-/* Launches, waits, and requests every output. */
-gr_status run_model(model *opened, gr_error *error);
+/* To await is to wait and request every output; to run is to launch and await. `terms` may be NULL.
+ */
+gr_status launch_model(model *opened, const gr_launch_options *terms, gr_error *error);
+gr_status await_model(model *opened, gr_error *error);
+gr_status run_model(model *opened, const gr_launch_options *terms, gr_error *error);
+
+/* Runs it a few times, and gives their median time. */
+gr_status warm_up(model *opened, double *median_ms, gr_error *error);
 
 gr_port plan_output(const model *opened, int index);
-
-/* On the monotonic clock. */
-double now_ms(void);
 
 #endif

@@ -45,12 +45,27 @@ static gr_status refuse_unknown_flag(const char *word, gr_error *error)
     return WRONG_CALL;
 }
 
+static bool is_in_range(const flag *row, double value)
+{
+    return value >= row->minimum && value <= row->maximum;
+}
+
+static gr_status parse_real(const flag *row, const char *text, double *real, gr_error *error)
+{
+    char *end;
+    *real = strtod(text, &end);
+    if (*end || !is_in_range(row, *real))
+        return GRI_FAIL(error, WRONG_CALL, "%s takes a number from %.10g to %.10g, not '%s'",
+                        row->name, row->minimum, row->maximum, text);
+    return GR_OK;
+}
+
 static gr_status parse_number(const flag *row, const char *text, int *number, gr_error *error)
 {
     char *end;
     long long value = strtoll(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || value < row->minimum || value > row->maximum)
-        return GRI_FAIL(error, WRONG_CALL, "%s takes a whole number from %d to %d, not '%s'",
+    if (!isdigit((unsigned char)*text) || *end || !is_in_range(row, (double)value))
+        return GRI_FAIL(error, WRONG_CALL, "%s takes a whole number from %.0f to %.0f, not '%s'",
                         row->name, row->minimum, row->maximum, text);
     *number = (int)value;
     return GR_OK;
@@ -79,6 +94,8 @@ static gr_status parse_flag(parser *state, const char *word, gr_error *error)
 
     if (row->kind == NUMBER)
         return parse_number(row, value, field, error);
+    if (row->kind == REAL)
+        return parse_real(row, value, field, error);
     if (row->kind == WORDS)
         add_word(field, value);
     else

@@ -11,6 +11,7 @@ typedef struct word_list {
 } word_list;
 
 typedef struct command command;
+typedef struct environment environment;
 
 /* The strings are those of argv. */
 typedef struct options {
@@ -19,10 +20,12 @@ typedef struct options {
     word_list inputs;
     word_list outputs;
     const char *labels;
+    const char *beside;
     const char *hint;
     const char *instruction_set;
     int threads;
     int runs;
+    double rate; /* or 0 */
     bool strict;
     bool json;
     bool dot;
@@ -43,7 +46,7 @@ struct command {
     const char *name; /* "" for the one that needs none */
     unsigned bit;
     /* A failure with an empty message has been reported already. */
-    gr_status (*perform)(const options *given, gr_error *error);
+    gr_status (*perform)(const environment *shared, gr_error *error);
     const char *operand; /* such as "FILE"; NULL if it takes none */
     bool many_operands;
     const char *summary;
@@ -53,6 +56,7 @@ struct command {
 typedef enum flag_kind {
     SWITCH, /* sets a bool */
     NUMBER, /* an int */
+    REAL,   /* a double */
     WORD,   /* a string */
     WORDS,  /* adds to a word_list */
 } flag_kind;
@@ -66,8 +70,8 @@ typedef struct flag {
     const char *help;
     const char *short_name;
     const char *excludes; /* a flag that it cannot go with */
-    int minimum;
-    int maximum;
+    double minimum;
+    double maximum;
 } flag;
 
 /* Each ends with a zeroed row. The first command is the one with no name. */
@@ -80,9 +84,9 @@ void release_options(options *given);
 
 void print_help(const command *topic);
 
-gr_status run_command(const options *given, gr_error *error);
-gr_status bench_command(const options *given, gr_error *error);
-gr_status inspect_command(const options *given, gr_error *error);
-gr_status check_command(const options *given, gr_error *error);
+gr_status run_command(const environment *shared, gr_error *error);
+gr_status bench_command(const environment *shared, gr_error *error);
+gr_status inspect_command(const environment *shared, gr_error *error);
+gr_status check_command(const environment *shared, gr_error *error);
 
 #endif

@@ -20,16 +20,17 @@ static gr_status check_labels(const model *opened, const char *path, const label
     return GR_INVALID;
 }
 
-static gr_status run_and_report(const options *given, label_set *labels, model *opened,
+static gr_status run_and_report(const environment *shared, label_set *labels, model *opened,
                                 gr_error *error)
 {
+    const options *given = shared->given;
     if (given->labels)
         GRI_TRY(load_labels(given->labels, labels, error));
-    GRI_TRY(open_model(given->operands.items[0], given, REFUSE_MISSING, opened, error));
+    GRI_TRY(open_model(shared, given->operands.items[0], given, REFUSE_MISSING, opened, error));
     if (given->labels)
         GRI_TRY(check_labels(opened, given->labels, labels, error));
 
-    GRI_TRY(run_model(opened, error));
+    GRI_TRY(run_model(opened, NULL, error));
     GRI_TRY(save_outputs(&opened->outputs, opened->plan, opened->results, error));
     if (given->outputs.count == 0 || given->labels)
         for (int i = 0; i < gr_plan_output_count(opened->plan); i++)
@@ -37,11 +38,11 @@ static gr_status run_and_report(const options *given, label_set *labels, model *
     return GR_OK;
 }
 
-gr_status run_command(const options *given, gr_error *error)
+gr_status run_command(const environment *shared, gr_error *error)
 {
     label_set labels = {0};
     model opened = {0};
-    gr_status status = run_and_report(given, &labels, &opened, error);
+    gr_status status = run_and_report(shared, &labels, &opened, error);
     close_model(&opened);
     release_labels(&labels);
     return status;

@@ -1,6 +1,8 @@
 /* graphrun bench: what it reports, and the inputs that it makes up. */
 #include "apps/spawn.h"
 
+#include "base/error.h"
+
 #include <sys/mman.h>
 
 TEST(json_has_the_figures_in_their_order)
@@ -75,6 +77,47 @@ TEST(an_input_of_unknown_rank_needs_a_file)
     refuses(2, "input 'x' (float32 [...]) needs a file", "bench", "g.json");
 }
 
+TEST(a_rate_that_cannot_be_kept_misses_every_deadline_and_shows_the_backlog)
+{
+    succeeds("bench", CLASSIFIER, "--json", "--runs", "50", "--rate", "1e9");
+    cJSON *result = printed_json();
+    assert_true(number_in(result, "rate_hz") == 1e9 && number_in(result, "missed_deadlines") == 50);
+    /* All are due at once, so each waits for those before it. */
+    assert_true(number_in(result, "min_ms") < number_in(result, "median_ms"));
+    assert_true(number_in(result, "median_ms") < number_in(result, "p99_ms"));
+    cJSON_Delete(result);
+}
+
+TEST(no_run_starts_before_it_is_due)
+{
+    uint64_t start = gr_now();
+    succeeds("bench", REFERENCE_GRAPH, "--runs", "4", "--rate", "12.5");
+    assert_true(gr_now() - start >= 240000000);
+    assert_contains(printed, "at 12.5 Hz, ");
+}
+
+TEST(a_rate_is_a_positive_number)
+{
+    static const char *const wrong[] = {"0", "-30", "30Hz", "nan", "inf"};
+    for (size_t i = 0; i < GRI_COUNT(wrong); i++)
+        refuses(2, "--rate takes a number from 0.1 to", "bench", CLASSIFIER, "--rate", wrong[i]);
+}
+
+TEST(a_model_beside_is_counted_and_gets_none_of_the_files)
+{
+    write_sum_graph();
+    static const char *const threads[] = {"0", "1", "3"};
+    for (size_t i = 0; i < GRI_COUNT(threads); i++) {
+        succeeds("bench", "sum.json", "-i", "a.npy", "-o", "sum.npy", "--json", "--runs", "5",
+                 "--rate", "25", "--beside", REFERENCE_GRAPH, "--threads", threads[i]);
+        cJSON *result = printed_json();
+        assert_true(number_in(result, "beside_per_s") > 0);
+        assert_file_holds("sum.npy", FLOATS(11, -30, 33), 3);
+        cJSON_Delete(result);
+    }
+    refuses(1, "--beside: absent.onnx", "bench", REFERENCE_GRAPH, "--beside", "absent.onnx");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -84,6 +127,10 @@ int main(void)
         IN_FOLDER(a_missing_input_is_random_but_the_same_each_time),
         IN_FOLDER(a_given_input_is_used),
         IN_FOLDER(an_input_of_unknown_rank_needs_a_file),
+        IN_FOLDER(a_rate_that_cannot_be_kept_misses_every_deadline_and_shows_the_backlog),
+        IN_FOLDER(no_run_starts_before_it_is_due),
+        IN_FOLDER(a_rate_is_a_positive_number),
+        IN_FOLDER(a_model_beside_is_counted_and_gets_none_of_the_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
