@@ -14,6 +14,7 @@
 enum {
     FIRST_STREAM_BYTES = 1 << 16,
     MAX_STREAM_BYTES = 1 << 30, /* a pipe or a device may have no end */
+    SINK_BYTES = 1 << 14,       /* on the stack */
     MAX_LINKS = 40,             /* as in Linux */
 };
 
@@ -170,18 +171,50 @@ gr_status gri_file_read_part(const char *path, uint64_t offset, size_t bytes,
 
 /* ---- Writing. The helpers give false and leave the reason in errno. */
 
-static bool write_pieces(int descriptor, const gri_bytes *pieces, size_t count)
+struct gri_sink {
+    int descriptor;
+    int failure; /* the errno of the first write that failed, after which none is tried */
+    size_t used;
+    char buffer[SINK_BYTES];
+};
+
+typedef struct file_contents {
+    gri_producer produce;
+    const void *source;
+} file_contents;
+
+static void write_through(gri_sink *sink, const char *data, size_t bytes)
 {
-    for (const gri_bytes *piece = pieces; piece < pieces + count; piece++) {
-        for (size_t done = 0; done < piece->count;) {
-            ssize_t put = write(descriptor, (const char *)piece->data + done, piece->count - done);
-            if (put >= 0)
-                done += (size_t)put;
-            else if (errno != EINTR)
-                return false;
-        }
+    for (size_t done = 0; done < bytes && !sink->failure;) {
+        ssize_t put = write(sink->descriptor, data + done, bytes - done);
+        if (put >= 0)
+            done += (size_t)put;
+        else if (errno != EINTR)
+            sink->failure = errno;
     }
-    return true;
+}
+
+void gri_sink_put(gri_sink *sink, const void *data, size_t bytes)
+{
+    if (bytes > SINK_BYTES - sink->used) {
+        write_through(sink, sink->buffer, sink->used);
+        sink->used = 0;
+    }
+    if (bytes > SINK_BYTES) {
+        write_through(sink, data, bytes);
+    } else if (bytes > 0) {
+        memcpy(sink->buffer + sink->used, data, bytes);
+        sink->used += bytes;
+    }
+}
+
+static bool write_contents(int descriptor, file_contents contents)
+{
+    gri_sink sink = {.descriptor = descriptor};
+    contents.produce(&sink, contents.source);
+    write_through(&sink, sink.buffer, sink.used);
+    errno = sink.failure;
+    return !sink.failure;
 }
 
 /* Closing can fail too, but the first failure is the one to report. */
@@ -267,8 +300,7 @@ static bool inherit_access(int descriptor, const struct stat *old)
 }
 
 /* `old` is NULL if there is no file yet. */
-static bool replace(const char *target, const struct stat *old, const gri_bytes *pieces,
-                    size_t count)
+static bool replace(const char *target, const struct stat *old, file_contents contents)
 {
     if (old && faccessat(AT_FDCWD, target, W_OK, AT_EACCESS) != 0)
         return false;
@@ -277,7 +309,7 @@ static bool replace(const char *target, const struct stat *old, const gri_bytes 
     if (descriptor < 0)
         return false;
     bool written = (!old || inherit_access(descriptor, old)) &&
-                   write_pieces(descriptor, pieces, count) && fsync(descriptor) == 0;
+                   write_contents(descriptor, contents) && fsync(descriptor) == 0;
     if (close_after(written, descriptor) && rename(temporary, target) == 0)
         return true;
     int reason = errno;
@@ -287,29 +319,47 @@ static bool replace(const char *target, const struct stat *old, const gri_bytes 
 }
 
 /* `old` is NULL if nothing is there. */
-static bool write_to(const char *path, const struct stat *old, const gri_bytes *pieces,
-                     size_t count)
+static bool write_to(const char *path, const struct stat *old, file_contents contents)
 {
     char target[PATH_MAX];
     if (!follow_links(path, target))
         return false;
     int descriptor = named_descriptor(target);
     if (descriptor >= 0)
-        return write_pieces(descriptor, pieces, count);
+        return write_contents(descriptor, contents);
     if (!old || S_ISREG(old->st_mode))
-        return replace(target, old, pieces, count);
+        return replace(target, old, contents);
     descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    return descriptor >= 0 && close_after(write_pieces(descriptor, pieces, count), descriptor);
+    return descriptor >= 0 && close_after(write_contents(descriptor, contents), descriptor);
 }
 
-gr_status gri_file_write(const char *path, const gri_bytes *pieces, size_t count, gr_error *error)
+gr_status gri_file_produce(const char *path, gri_producer produce, const void *source,
+                           gr_error *error)
 {
     GRI_TRY(check_path(path, error));
+    file_contents contents = {produce, source};
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (exists && S_ISDIR(old.st_mode))
         return refuse_folder(path, error);
-    if ((!exists && errno != ENOENT) || !write_to(path, exists ? &old : NULL, pieces, count))
+    if ((!exists && errno != ENOENT) || !write_to(path, exists ? &old : NULL, contents))
         return GRI_SYSTEM_FAILURE(error, path, "write it");
     return GR_OK;
+}
+
+typedef struct piece_list {
+    const gri_bytes *pieces;
+    size_t count;
+} piece_list;
+
+static void put_pieces(gri_sink *sink, const void *source)
+{
+    const piece_list *list = source;
+    for (size_t i = 0; i < list->count; i++)
+        gri_sink_put(sink, list->pieces[i].data, list->pieces[i].count);
+}
+
+gr_status gri_file_write(const char *path, const gri_bytes *pieces, size_t count, gr_error *error)
+{
+    return gri_file_produce(path, put_pieces, &(piece_list){pieces, count}, error);
 }

@@ -39,6 +39,14 @@ gr_status gri_file_read_part(const char *path, uint64_t offset, size_t bytes,
  * as /dev/stdout is simply written to; SIGPIPE is the host's to handle. */
 gr_status gri_file_write(const char *path, const gri_bytes *pieces, size_t count, gr_error *error);
 
+/* The same, for contents that need not be in memory all at once: `produce` puts them into a sink,
+ * which remembers a failure. */
+typedef struct gri_sink gri_sink;
+typedef void (*gri_producer)(gri_sink *sink, const void *source);
+gr_status gri_file_produce(const char *path, gri_producer produce, const void *source,
+                           gr_error *error);
+void gri_sink_put(gri_sink *sink, const void *data, size_t bytes);
+
 /* Where `name` is when the file at `path` mentions it. NULL when out of memory. */
 char *gri_path_beside(gri_arena *arena, const char *path, const char *name);
 

@@ -24,5 +24,6 @@ sources += files(
   'onnx_opsets.c',
   'signature.c',
   'tensor_file.c',
+  'trace_file.c',
   'wiring.c',
 )

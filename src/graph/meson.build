@@ -7,5 +7,6 @@ sources += files(
   'keep.c',
   'order.c',
   'ports.c',
+  'registry.c',
   'setters.c',
 )

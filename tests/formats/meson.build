@@ -4,7 +4,30 @@ with_models = with_files + files('model_writer.c') + [onnx_schema[1]]
 test_programs += {
   'file': files('file.c') + with_files,
   'tensor_file': files('tensor_file.c') + with_models,
+  'trace_file': files('trace_file.c') + with_files,
   'json_graph': files('json_graph.c') + with_models,
   'onnx_graph': files('onnx_graph.c') + with_models,
   'onnx_opsets': files('onnx_opsets.c') + with_models,
 }
+
+test_plugins = []
+foreach name : ['failing', 'misspelt', 'sample']
+  test_plugins += shared_module(
+    name,
+    'plugins' / name + '.c',
+    name_prefix: '',
+    include_directories: public_includes,
+  )
+endforeach
+test_environment.set('GRAPHRUN_PLUGIN_DIR', meson.current_build_dir())
+
+# These hold the library statically, so they export its functions to the plug-ins.
+foreach name : ['registry']
+  program = executable(
+    'test_' + name,
+    files(name + '.c') + with_files,
+    dependencies: test_dep,
+    export_dynamic: true,
+  )
+  test(name, program, depends: test_plugins, env: test_environment, timeout: 300)
+endforeach

@@ -14,6 +14,7 @@
 static char folder[PATH_MAX];
 static gri_arena arena;
 static GRI_LIST(gr_graph *) graphs;
+static GRI_LIST(gr_registry *) registries;
 
 int enter_sandbox(void **state)
 {
@@ -39,6 +40,9 @@ int leave_sandbox(void **state)
     for (size_t i = 0; i < graphs.count; i++)
         gr_graph_destroy(graphs.items[i]);
     memset(&graphs, 0, sizeof graphs);
+    for (size_t i = 0; i < registries.count; i++)
+        gr_registry_destroy(registries.items[i]);
+    memset(&registries, 0, sizeof registries);
     gri_arena_free(&arena);
     return chdir("/") == 0 ? nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) : -1;
 }
@@ -87,6 +91,22 @@ void assert_tensor(const gr_tensor *actual, gr_tensor expected)
         assert_floats_near(actual->data, expected.data, gr_tensor_count(actual), 1e-6);
     else
         assert_memory_equal(actual->data, expected.data, gr_tensor_bytes(actual));
+}
+
+gr_registry *new_registry(void)
+{
+    gr_registry *registry;
+    gr_error error;
+    assert_ok(gr_registry_create(&registry, &error), error);
+    require(GRI_PUSH(&arena, &registries, registry));
+    return registry;
+}
+
+const char *plugin_path(const char *name)
+{
+    const char *built_in = getenv("GRAPHRUN_PLUGIN_DIR");
+    require(built_in);
+    return gri_arena_format(&arena, "%s/%s.so", built_in, name);
 }
 
 gr_graph *load_graph(const char *path)

@@ -26,6 +26,12 @@ char *read_bytes(const char *path, size_t *bytes);
 /* Types and shapes must match. So must the bytes, but float32 has a little tolerance. */
 void assert_tensor(const gr_tensor *actual, gr_tensor expected);
 
+/* An empty registry that lasts until the test ends. */
+gr_registry *new_registry(void);
+
+/* Where the plug-in from plugins/NAME.c was built. */
+const char *plugin_path(const char *name);
+
 /* A graph that lasts until the test ends. */
 gr_graph *load_graph(const char *path);
 

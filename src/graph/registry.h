@@ -1,0 +1,17 @@
+/* A registry, as the readers of graph files see it. */
+#ifndef GRI_GRAPH_REGISTRY_H
+#define GRI_GRAPH_REGISTRY_H
+
+#include <graphrun/registry.h>
+
+#include "graph/function.h"
+
+typedef gr_status (*gri_plugin_entry)(gr_registry *registry, gr_error *error);
+
+struct gr_registry {
+    gri_arena arena;
+    gri_names functions;                /* to gri_functions */
+    GRI_LIST(gri_plugin_entry) plugins; /* those that have been called, and did not fail */
+};
+
+#endif
