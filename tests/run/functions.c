@@ -210,12 +210,12 @@ static gr_status keep_positive(gr_call *call)
 {
     const float *x = input_data(call, 0);
     for (int64_t i = 0, kept = 0; i < 4; i++) {
-        gr_status status =
-            x[i] > 0 ? gr_call_set_shape(call, 0, GR_FLOAT32, GR_INTS(++kept)) : GR_OK;
+        if (x[i] <= 0)
+            continue;
+        gr_status status = gr_call_set_shape(call, 0, GR_FLOAT32, GR_INTS(kept + 1));
         if (status != GR_OK)
             return status;
-        if (x[i] > 0)
-            ((float *)output_data(call, 0))[kept - 1] = x[i];
+        ((float *)output_data(call, 0))[kept++] = x[i];
     }
     return GR_OK;
 }
