@@ -30,6 +30,7 @@ subdir('sched')
 subdir('backends')
 subdir('plan')
 subdir('run')
+subdir('random')
 subdir('formats')
 subdir('apps')
 
