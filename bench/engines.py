@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -18,12 +19,17 @@ from numpy.typing import NDArray
 
 BUILD_FOLDER = Path(__file__).resolve().parent.parent / "build"
 NETWORKS_FOLDER = BUILD_FOLDER / "networks"
-GRAPHRUN_PROGRAM = BUILD_FOLDER / "release/apps/graphrun/graphrun"
+RELEASE_FOLDER = BUILD_FOLDER / "release"
+GRAPHRUN_PROGRAM = RELEASE_FOLDER / "apps/graphrun/graphrun"
+SCHEDBENCH_PROGRAM = RELEASE_FOLDER / "apps/schedbench/schedbench"
+SHAPES = ("chain", "wavefront", "tree", "fork-join")
 TOLERANCE = 1e-4
 WARM_UP_RUNS = 10
 
 Tensor = NDArray[np.float32]
 Inference = Callable[[Tensor], Tensor]
+Word = Path | str | int
+Figures = dict[str, float]
 Result = TypeVar("Result")
 
 
@@ -57,8 +63,12 @@ class Graphrun:
         return output
 
     def median_ms(self, case: Case, runs: int) -> float:
+        return self.bench(case, runs)["median_ms"]
+
+    def bench(self, case: Case, runs: int, *flags: Word) -> Figures:
         options = ("-i", case.input, "--threads", case.threads, "--runs", runs, "--json")
-        return float(json.loads(self._call("bench", case.model, *options))["median_ms"])
+        figures: Figures = json.loads(self._call("bench", case.model, *options, *flags))
+        return figures
 
     def version(self) -> str:
         try:
@@ -66,15 +76,23 @@ class Graphrun:
         except BenchError:
             return "graphrun (version unknown)"
 
-    def _call(self, *arguments: Path | str | int) -> str:
+    def _call(self, *arguments: Word) -> str:
         if not self.program.is_file():
             raise BenchError(f"{self.program} is missing: build it, or pass --graphrun")
-        command = [str(word) for word in (self.program.absolute(), *arguments)]
-        result = subprocess.run(command, capture_output=True, text=True, check=False)
-        if result.returncode != 0:
-            reason = result.stderr.strip()
-            raise BenchError(f"`{' '.join(command)}` gave status {result.returncode}: {reason}")
-        return result.stdout
+        return call(self.program.absolute(), *arguments)
+
+
+@dataclass(frozen=True)
+class Schedbench:
+    """schedbench, or the same program around a peer's scheduler. It checks before it times."""
+
+    name: str
+    command: tuple[Word, ...]
+
+    def run(self, shape: str, tasks: int, task_ns: int, threads: int, *flags: Word) -> Figures:
+        options = ("--shape", shape, "--tasks", tasks, "--task-ns", task_ns, "--threads", threads)
+        figures: Figures = json.loads(call(*self.command, "run", *options, "--json", *flags))
+        return figures
 
 
 @dataclass(frozen=True)
@@ -112,17 +130,32 @@ class Peer:
         return 1000 * statistics.median(seconds[WARM_UP_RUNS:])
 
 
+def call(*words: Word) -> str:
+    """Run a program, which must succeed, and return what it printed."""
+    command = [str(word) for word in words]
+    try:
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+    except OSError as error:
+        raise BenchError(f"cannot run {command[0]}: {error.strerror}") from error
+    if result.returncode != 0:
+        reason = result.stderr.strip()
+        raise BenchError(f"`{' '.join(command)}` gave status {result.returncode}: {reason}")
+    return result.stdout
+
+
 def in_own_process(function: Callable[..., Result], *arguments: object) -> Result:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 
 
-def load_onnx_runtime(case: Case) -> Inference:
+def load_onnx_runtime(case: Case, spinning: bool = True) -> Inference:
     import onnxruntime  # here, so that only the peer's process loads it
 
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
     options.intra_op_num_threads = case.threads
+    if not spinning:
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(case.model, options, providers=["CPUExecutionProvider"])
     name = session.get_inputs()[0].name
     return lambda image: session.run(None, {name: image})[0]
@@ -147,3 +180,25 @@ def check_close(case: Case, actual: Tensor, expected: Tensor) -> float:
             f"and the limit is {TOLERANCE:.0e}"
         )
     return error
+
+
+def find_models(folder: Path, names: list[str] | None) -> list[Path]:
+    models = [folder / f"{name}.onnx" for name in names] if names else sorted(folder.glob("*.onnx"))
+    if not models:
+        raise BenchError(f"{folder} has no networks: run bench/networks.py")
+    for model in models:
+        for path in (model, model.with_suffix(".npy")):
+            if not path.is_file():
+                raise BenchError(f"{path} is missing: run bench/networks.py")
+    return models
+
+
+def check_network(graphrun: Graphrun, cases: list[Case]) -> None:
+    """Raise unless one network gives the right output, with the same bytes in every case."""
+    first, *others = cases
+    output = graphrun.output(first)
+    error = check_close(first, output, ONNX_RUNTIME.output(first))
+    for case in others:
+        if graphrun.output(case).tobytes() != output.tobytes():
+            raise BenchError(f"{case}: the output's bytes differ from those of {first}")
+    print(f"{first.model.stem}: relative L2 error {error:.1e}", file=sys.stderr)
