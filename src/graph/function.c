@@ -67,7 +67,7 @@ static bool same_port(const gr_function_port *a, const gr_function_port *b)
 
 static bool same_function(const gr_function *a, const gr_function *b)
 {
-    bool same = a->run == b->run && a->user == b->user && a->port_count == b->port_count &&
+    bool same = a->run == b->run && a->port_count == b->port_count &&
                 a->attribute_count == b->attribute_count && a->shape_rule == b->shape_rule &&
                 a->create_state == b->create_state && a->destroy_state == b->destroy_state &&
                 a->scratch_bytes == b->scratch_bytes && a->shared_bytes == b->shared_bytes &&

@@ -25,7 +25,8 @@ typedef struct gri_function {
 } gri_function;
 
 /* Checks and copies `function`. `known` maps names to earlier copies, which `arena` holds; one that
- * is the same in every field is used again, so that a million nodes share it. */
+ * differs only in `user` is used again, so that a million nodes share it and find it in cache. Each
+ * node therefore keeps its own `user`. */
 gr_status gri_function_copy(const gr_function *function, gri_arena *arena, gri_names *known,
                             const gri_function **copy, gr_error *error);
 

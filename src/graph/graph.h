@@ -72,6 +72,7 @@ struct gr_node {
 
     const char *op; /* or the function's name */
     const gri_function *function;
+    void *user;
     gri_attributes attributes;
     const gri_constant *constant;
     GRI_LIST(gri_declared_input) inputs; /* of an internal node */

@@ -110,6 +110,8 @@ static bool add_steps(gr_plan *plan, const gri_lowering *lowering)
                                          .gate = emitted->gate,
                                          .kind = emitted->kind,
                                          .flushes_denormals = step->flushes_denormals};
+        if (emitted->kind == GRI_FUNCTION_STEP || emitted->kind == GRI_INSTANCES_STEP)
+            plan->steps[i].user = emitted->leaf->node->user;
         if (!add_ports(plan, step->inputs, step->input_count) ||
             !add_ports(plan, step->outputs, step->output_count) || plan->ports.count > UINT32_MAX ||
             !describe_step(&plan->arena, emitted, &reports[i]))

@@ -19,8 +19,8 @@ struct gr_call {
     gri_purpose purpose;
     uint32_t slot;
 
-    gri_function_step *planning; /* `step`, while compiling */
-    struct gr_run *run;          /* NULL while compiling */
+    const gri_leaf *leaf; /* while compiling; its parameters are `step` */
+    struct gr_run *run;   /* NULL while compiling */
     const struct gri_plan_step *site;
     struct gri_cursor *cursor; /* NULL unless it has a lane */
 };

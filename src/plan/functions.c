@@ -65,9 +65,8 @@ gr_status gri_infer_function(gri_compilation *compilation, gri_leaf *leaf)
     GRI_TRY(gri_leaf_call(leaf, compilation->arena, &ports, compilation->error));
     gr_error error;
     error.status = GR_OK;
-    gr_call call = {step,          (gr_tensor *const *)ports.inputs,
-                    ports.outputs, &error,
-                    GRI_SHAPING,   .planning = step};
+    gr_call call = {
+        step, (gr_tensor *const *)ports.inputs, ports.outputs, &error, GRI_SHAPING, .leaf = leaf};
     gr_status status =
         step->shapes_late ? gri_check_function_inputs(&call) : gri_shape_outputs(&call);
     if (status != GR_OK)

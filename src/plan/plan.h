@@ -22,7 +22,10 @@ typedef struct gri_operand {
 } gri_operand;
 
 typedef struct gri_plan_step {
-    gr_status (*run)(const gri_tile *tile); /* of a kernel */
+    union {
+        gr_status (*run)(const gri_tile *tile); /* of a kernel */
+        void *user;                             /* of a C function */
+    };
     const void *parameters;
     uint32_t first_port; /* in the plan's `ports`: its inputs, then its outputs */
     uint32_t input_count;

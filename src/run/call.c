@@ -6,7 +6,7 @@
 
 void *gr_call_user(const gr_call *call)
 {
-    return call->step->function->given.user;
+    return call->leaf ? call->leaf->node->user : call->site->user;
 }
 
 void *gr_call_state(const gr_call *call)
@@ -100,8 +100,8 @@ gr_status gr_call_set_pointer(gr_call *call, int output, void *pointer)
 
 gr_status gr_call_reserve(gr_call *call, size_t scratch_bytes, size_t shared_bytes)
 {
-    gri_function_step *planning = call->planning;
-    if (planning) {
+    if (call->leaf) {
+        gri_function_step *planning = call->leaf->parameters;
         planning->scratch_bytes = gri_max(planning->scratch_bytes, scratch_bytes);
         planning->shared_bytes = gri_max(planning->shared_bytes, shared_bytes);
     }

@@ -65,7 +65,8 @@ void gri_session_destroy(gri_session *session)
         const gri_gate *gate = &session->plan->gates.items[i];
         const gri_function_step *step = session->plan->steps[gate->step].parameters;
         if (!gate->initial && step->function->given.destroy_state)
-            step->function->given.destroy_state(step->function->given.user, session->states[i]);
+            step->function->given.destroy_state(session->plan->steps[gate->step].user,
+                                                session->states[i]);
     }
     gri_arena_free(&session->arena);
 }
