@@ -33,6 +33,8 @@ subdir('run')
 subdir('random')
 subdir('formats')
 subdir('apps')
+subdir('examples')
+subdir('guest')
 
 foreach name, program_sources : test_programs
   program = executable('test_' + name, program_sources, dependencies: test_dep)

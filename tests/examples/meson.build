@@ -1,0 +1,15 @@
+foreach name : ['camera', 'edge_detector', 'matrix_product']
+  program = executable(
+    'test_examples_' + name,
+    name + '.c',
+    link_with: spawn_support,
+    dependencies: [test_dep, libpng],
+  )
+  test(
+    'examples_' + name,
+    program,
+    depends: [graphrun_program, example_programs],
+    env: test_environment,
+    timeout: 300,
+  )
+endforeach
