@@ -160,7 +160,7 @@ TEST(each_frame_gets_its_own_edges_whatever_its_size)
                                          {83, 59}, {83, 59}, {83, 59}, {59, 83},
                                          {1, 1},   {1, 40},  {300, 2}, {300, 2}};
     static picture expected[FRAMES];
-    char names[FRAMES][20];
+    char names[FRAMES][32];
     const char *words[FRAMES + 3] = {PROGRAM, "."};
     uint64_t seed = 5;
     for (int i = 0; i < FRAMES; i++) {
