@@ -54,6 +54,34 @@ TEST(a_float_attribute_takes_the_type_of_the_data)
                  gr_tensor_wrap((double[]){0.5, 0.7}, GR_FLOAT64, GR_INTS(2)));
 }
 
+TEST(each_float_attribute_takes_its_own_node_s_type_in_a_model_of_several)
+{
+    GriOnnx__Model *model = new_model(10);
+    add_input(model, "x", GR_FLOAT32, "2");
+    set_float(add_node(model, "Clip", "x", "single"), "max", 3);
+    set_int(add_node(model, "Cast", "single", "wide"), "to", GR_FLOAT64);
+    GriOnnx__Node *pad = add_node(model, "Pad", "wide", "double");
+    set_ints(pad, "pads", GR_INTS(1, 0));
+    set_float(pad, "value", 0.1F);
+    set_int(add_node(model, "Cast", "double", "narrow"), "to", GR_FLOAT16);
+    GriOnnx__Node *clip = add_node(model, "Clip", "narrow", "clipped");
+    set_float(clip, "min", 0.5F);
+    set_float(clip, "max", 1e30F);
+    pad = add_node(model, "Pad", "clipped", "half");
+    set_ints(pad, "pads", GR_INTS(0, 1));
+    set_float(pad, "value", -2);
+    add_output(model, "single");
+    add_output(model, "double");
+    add_output(model, "half");
+
+    gr_tensor x = gr_tensor_wrap(FLOATS(1, 4), GR_INTS(2));
+    const gr_tensor *outputs = run_graph(load_graph(save_model(model, "model.onnx")), &x, 1, NULL);
+    assert_tensor(&outputs[0], gr_tensor_wrap(FLOATS(1, 3), GR_INTS(2)));
+    assert_tensor(&outputs[1], gr_tensor_wrap((double[]){0.1F, 1, 3}, GR_FLOAT64, GR_INTS(3)));
+    static const uint16_t halves[] = {0x3800, 0x3c00, 0x4200, 0xc000}; /* 0.5, 1, 3, -2 */
+    assert_tensor(&outputs[2], gr_tensor_wrap(halves, GR_FLOAT16, GR_INTS(4)));
+}
+
 TEST(slice_takes_its_ranges_from_attributes)
 {
     single slice = single_node(9, "Slice", "x");
@@ -217,6 +245,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOXED(clip_takes_either_bound_from_an_attribute),
         SANDBOXED(a_float_attribute_takes_the_type_of_the_data),
+        SANDBOXED(each_float_attribute_takes_its_own_node_s_type_in_a_model_of_several),
         SANDBOXED(slice_takes_its_ranges_from_attributes),
         SANDBOXED(pad_takes_its_pads_and_value_from_attributes),
         SANDBOXED(views_take_their_axes_and_shapes_from_attributes),

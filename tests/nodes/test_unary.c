@@ -86,6 +86,16 @@ TEST(cast_refuses_other_types)
                    "'round_mode' is 'odd', but must be up, down or nearest");
 }
 
+TEST(cast_like_takes_only_the_type_of_its_second_input)
+{
+    assert_gives("CastLike", INPUTS("[3] 1.9 -1.9 300", "int8 [2,2] .."), "int8 [3] 1 -1 127");
+    assert_gives("CastLike saturate=1", INPUTS("int32 [] 2049", "float16 [0]"), "float16 [] 2048");
+    assert_gives("CastLike", INPUTS("float64 [2] 0.1 0", "bool [] 0"), "bool [2] 1 0");
+    assert_gives("CastLike", INPUTS("[1] 0.5", "float64 [5]"), "float64 [1] 0.5");
+    assert_invalid("CastLike", INPUTS("[1]"), "target_type");
+    assert_invalid("CastLike to=7", INPUTS("[1]", "[1]"), "no attribute 'to'");
+}
+
 static void assert_activation(const char *node, const char *const *inputs, gri_activation expected)
 {
     trial *test = trial_create(node, inputs, 1);
@@ -132,6 +142,7 @@ int main(void)
         cmocka_unit_test(cast_to_bool_asks_whether_it_is_zero),
         cmocka_unit_test(cast_to_a_float_rounds_once),
         cmocka_unit_test(cast_refuses_other_types),
+        cmocka_unit_test(cast_like_takes_only_the_type_of_its_second_input),
         cmocka_unit_test(activations_describe_themselves),
         cmocka_unit_test(clip_is_an_activation_only_with_known_bounds),
     };
