@@ -14,6 +14,19 @@
 /* cJSON notes the outcome of every parse in a global of its own, which this guards. */
 static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
 
+/* The thread that held the lock is not in a forked child. What it was writing does not matter,
+ * since each parse starts the global afresh. */
+static void reset_parser_lock(void)
+{
+    pthread_mutex_init(&parser_lock, NULL);
+}
+
+/* This runs as the library loads, since at the first parse a fork could already be under way. */
+__attribute__((constructor)) static void prepare_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, reset_parser_lock);
+}
+
 static bool continues_character(char byte)
 {
     return ((unsigned char)byte & 0xc0) == 0x80;

@@ -2,10 +2,15 @@
 #include "formats/model_writer.h"
 #include "graph/graph.h"
 
+#include <cJSON.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <uv.h>
 
 static const gr_tensor pair = {(float[]){3, -4}, GR_FLOAT32, 1, {2}};
 
@@ -341,6 +346,54 @@ TEST(a_long_chain_in_reverse_order_is_connected)
         require(child(graph, i)->sources.items[0].node == child(graph, i + 1));
 }
 
+static uv_sem_t parsing;
+static uv_sem_t forked;
+
+/* As cJSON's allocator, it holds a thread in the middle of the first parse. */
+static void *allocate_after_the_fork(size_t bytes)
+{
+    static bool has_waited;
+    if (!has_waited) {
+        has_waited = true;
+        uv_sem_post(&parsing);
+        uv_sem_wait(&forked);
+    }
+    return malloc(bytes);
+}
+
+static void load_and_destroy(void *status)
+{
+    gr_graph *graph;
+    *(gr_status *)status = gr_graph_load("graph.json", NULL, &graph, NULL);
+    gr_graph_destroy(graph);
+}
+
+TEST(a_child_that_was_forked_during_a_parse_can_load)
+{
+    write_json("graph.json", nested);
+    require(uv_sem_init(&parsing, 0) == 0 && uv_sem_init(&forked, 0) == 0);
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_after_the_fork, free});
+    gr_status status = GR_FAILED;
+    uv_thread_t thread;
+    require(uv_thread_create(&thread, load_and_destroy, &status) == 0);
+    uv_sem_wait(&parsing);
+    pid_t process = fork();
+    if (process == 0) {
+        alarm(20); /* ends a deadlock */
+        load_and_destroy(&status);
+        _exit(status);
+    }
+    uv_sem_post(&forked);
+    require(uv_thread_join(&thread) == 0);
+    cJSON_InitHooks(NULL);
+    uv_sem_destroy(&parsing);
+    uv_sem_destroy(&forked);
+    int outcome;
+    require(process > 0 && waitpid(process, &outcome, 0) == process);
+    assert_true(WIFEXITED(outcome) && WEXITSTATUS(outcome) == GR_OK);
+    assert_int_equal(status, GR_OK);
+}
+
 TEST(any_allocation_may_fail)
 {
     write_files_in_folders();
@@ -371,6 +424,7 @@ int main(void)
         SANDBOXED(a_byte_order_mark_crlf_and_other_scripts_are_read),
         SANDBOXED(graphs_nest_only_so_deep),
         SANDBOXED(a_long_chain_in_reverse_order_is_connected),
+        SANDBOXED(a_child_that_was_forked_during_a_parse_can_load),
         SANDBOXED(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
