@@ -188,6 +188,16 @@ gr_status gri_json_optional_list(const cJSON *object, const char *key, const cJS
     return GR_OK;
 }
 
+gr_status gri_json_flag(const cJSON *object, const char *key, bool *flag, gr_error *error)
+{
+    const cJSON *item = gri_json_get(object, key);
+    *flag = cJSON_IsTrue(item);
+    if (item && !cJSON_IsBool(item))
+        return GRI_FAIL(error, GR_INVALID, "'%s' must be true or false, not %s", key,
+                        gri_json_describe(item).text);
+    return GR_OK;
+}
+
 bool gri_json_is_integer(const cJSON *item)
 {
     return cJSON_IsNumber(item) && fabs(item->valuedouble) < 0x1p53 &&

@@ -22,6 +22,9 @@ gr_status gri_json_optional_string(const cJSON *object, const char *key, const c
 gr_status gri_json_optional_list(const cJSON *object, const char *key, const cJSON **list,
                                  gr_error *error);
 
+/* true or false; a key that is absent is false. */
+gr_status gri_json_flag(const cJSON *object, const char *key, bool *flag, gr_error *error);
+
 /* Whether the item is a whole number that is small enough to have been read exactly. */
 bool gri_json_is_integer(const cJSON *item);
 

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const gri_json_tensor_keys[] = {"type", "shape", "value", "file", NULL};
+
 /* ---- The declaration */
 
 static gr_status read_type(const cJSON *object, gr_type *type, gr_error *error)
@@ -26,6 +28,7 @@ static gr_status read_type(const cJSON *object, gr_type *type, gr_error *error)
         gri_error_append(error, "%s%s", separator, gr_type_name(known));
         separator = ", ";
     }
+    gri_error_append(error, " and %s", gr_type_name(GR_POINTER));
     return GR_INVALID;
 }
 
@@ -38,7 +41,7 @@ static gr_status read_shape(const cJSON *object, gri_json_tensor *tensor, gr_err
 {
     const cJSON *list;
     GRI_TRY(gri_json_optional_list(object, "shape", &list, error));
-    tensor->declared.rank = list ? 0 : GR_ANY;
+    tensor->declared.rank = list || tensor->declared.type == GR_POINTER ? 0 : GR_ANY;
     for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
         int axis = tensor->declared.rank++;
         if (axis == GR_MAX_RANK)
@@ -246,11 +249,26 @@ gr_status gri_json_read_tensor(const cJSON *object, const char *path, gri_arena 
         return GRI_FAIL(error, GR_INVALID, "it has both a 'value' and a 'file'");
     if (!value && !file)
         return GR_OK;
+    if (tensor->declared.type == GR_POINTER)
+        return GRI_FAIL(error, GR_INVALID,
+                        "a pointer can have no '%s': only the host or a C function can give one",
+                        value ? "value" : "file");
     GRI_TRY(value ? read_value(value, arena, tensor, error)
                   : read_file(file, path, arena, tensor, error));
     if (!gri_tensor_fits(&tensor->contents.tensor, &tensor->declared))
         return GRI_FAIL(error, GR_INVALID, "it is declared as %s, but '%.300s' is %s",
                         gri_tensor_text(&tensor->declared).text, file ? file : "value",
                         gri_tensor_text(&tensor->contents.tensor).text);
+    return GR_OK;
+}
+
+gr_status gri_json_read_constant(const cJSON *object, const char *path, gri_arena *arena,
+                                 gri_constant *constant, gr_error *error)
+{
+    gri_json_tensor tensor;
+    GRI_TRY(gri_json_read_tensor(object, path, arena, &tensor, error));
+    if (!tensor.contents.blob)
+        return GRI_FAIL(error, GR_INVALID, "it needs a 'value' or a 'file'");
+    *constant = tensor.contents;
     return GR_OK;
 }

@@ -15,4 +15,11 @@ typedef struct gri_json_tensor {
 gr_status gri_json_read_tensor(const cJSON *object, const char *path, gri_arena *arena,
                                gri_json_tensor *tensor, gr_error *error);
 
+/* The same, for a tensor that must have a "value" or a "file". */
+gr_status gri_json_read_constant(const cJSON *object, const char *path, gri_arena *arena,
+                                 gri_constant *constant, gr_error *error);
+
+/* For gri_json_check_keys, where the object is a tensor and nothing more. */
+extern const char *const gri_json_tensor_keys[];
+
 #endif

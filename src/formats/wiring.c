@@ -8,23 +8,29 @@ void gri_connect(gri_source source, gr_node *node, int port)
         gr_create_edge((gr_node *)source.node, node, source.flags, source.port, port);
 }
 
+gri_source gri_as_sibling(gri_source source, gr_node *parent, const char *name)
+{
+    if (source.node != parent)
+        return source;
+    gr_node *identity = gr_create_node(parent, name, "Identity");
+    gri_connect(source, identity, 0);
+    return (gri_source){identity};
+}
+
 void gri_connect_output(gri_source source, gr_node *parent, const char *name)
 {
-    if (source.node == parent) {
-        gr_node *identity = gr_create_node(parent, name, "Identity");
-        gri_connect(source, identity, 0);
-        source = (gri_source){identity};
-    }
+    source = gri_as_sibling(source, parent, name);
     gr_bind_output((gr_node *)source.node, source.port, gr_add_output(parent, name));
 }
 
-void gri_suggest_name(const gri_names *names, const char *typed, gr_error *error)
+bool gri_suggest_name(const gri_names *names, const char *typed, gr_error *error)
 {
     gri_suggestion suggestion = {.typed = typed};
     for (size_t i = 0; i < names->capacity; i++)
         if (names->entries[i].name)
             gri_suggestion_offer(&suggestion, names->entries[i].name);
     gri_suggestion_append(&suggestion, error);
+    return suggestion.nearest != NULL;
 }
 
 gr_status gri_node_outcome(const gr_node *node, gr_status status, gr_error *error)

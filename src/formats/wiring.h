@@ -9,11 +9,14 @@
 /* Makes the edge or the bind. */
 void gri_connect(gri_source source, gr_node *node, int port);
 
-/* Adds an output to `parent` and binds it, through an Identity if the source is an input. */
+/* The same value as a child's output: an input of `parent` goes through an Identity named so. */
+gri_source gri_as_sibling(gri_source source, gr_node *parent, const char *name);
+
+/* Adds an output to `parent` and binds it. */
 void gri_connect_output(gri_source source, gr_node *parent, const char *name);
 
-/* Appends the name in the table that `typed` may be a slip for. */
-void gri_suggest_name(const gri_names *names, const char *typed, gr_error *error);
+/* Appends the name in the table that `typed` may be a slip for. False if none is near. */
+bool gri_suggest_name(const gri_names *names, const char *typed, gr_error *error);
 
 /* Ends a reader's work on a node, which came to `status`. If the graph noted a mistake meanwhile,
  * that came first and is the error. Otherwise a failure gets the node's name, unless it is the

@@ -1,4 +1,4 @@
-/* Reading graph.json. The files here are spelt with ' for ", to keep them legible in C. */
+/* Reading graph.json. */
 #include "formats/model_writer.h"
 #include "graph/graph.h"
 
@@ -14,17 +14,6 @@
 
 static const gr_tensor pair = {(float[]){3, -4}, GR_FLOAT32, 1, {2}};
 
-static const char *write_json(const char *path, const char *text)
-{
-    char *json = SANDBOX_NEW(char, strlen(text) + 1);
-    for (size_t i = 0; text[i]; i++)
-        json[i] = (char)(text[i] == '\'' ? '"' : text[i]);
-    write_text(path, json);
-    return path;
-}
-
-/* A file whose members, after the version, are these. */
-#define GRAPH(members) "{'graphrun': 1, " members "}"
 #define WITH_X(members) GRAPH("'inputs': [{'name': 'x'}], " members)
 #define NODE(members) WITH_X("'nodes': [{'name': 'n', " members "}]")
 #define CONSTANT(members) GRAPH("'constants': [{'name': 'c', " members "}]")
@@ -261,7 +250,8 @@ TEST(a_wrong_structure_is_explained)
     assert_invalid(GRAPH("'nodes': {}"), "'nodes' must be a list, not an object");
     assert_invalid(GRAPH("'inputs': ['x']"), "inputs[0]: it must be an object, not \"x\"");
     assert_invalid(GRAPH("'nodes': [{'op': 'Relu'}]"), "nodes[0]: the key 'name' is missing");
-    assert_invalid(NODE("'op': 'Relu', 'graph': {}"), "exactly one of 'op', 'graph' and 'model'");
+    assert_invalid(NODE("'op': 'Relu', 'graph': {}"),
+                   "exactly one of 'op', 'function', 'graph' and 'model'");
     assert_invalid(NODE("'op': 'Relu', 'hint': ['cpu']"), "'hint' must be a string, not a list");
     assert_invalid(NODE("'op': 'Relu', 'inputs': [0]"), "input 0: it must be a name");
     assert_invalid(NODE("'op': 'Relu', 'inputs': ['x:1']"), "'x' has no output '1'");

@@ -21,12 +21,13 @@ foreach name : ['failing', 'misspelt', 'sample']
 endforeach
 test_environment.set('GRAPHRUN_PLUGIN_DIR', meson.current_build_dir())
 
-# These hold the library statically, so they export its functions to the plug-ins.
-foreach name : ['registry']
+# These hold the library statically, so they export all its functions to the plug-ins.
+foreach name : ['json_functions', 'registry']
   program = executable(
     'test_' + name,
-    files(name + '.c') + with_files,
+    files(name + '.c') + with_models,
     dependencies: test_dep,
+    link_whole: libraries.get_static_lib(),
     export_dynamic: true,
   )
   test(name, program, depends: test_plugins, env: test_environment, timeout: 300)

@@ -15,6 +15,7 @@ static char folder[PATH_MAX];
 static gri_arena arena;
 static GRI_LIST(gr_graph *) graphs;
 static GRI_LIST(gr_registry *) registries;
+static gr_graph_options loading = {.size = sizeof loading};
 
 int enter_sandbox(void **state)
 {
@@ -43,6 +44,7 @@ int leave_sandbox(void **state)
     for (size_t i = 0; i < registries.count; i++)
         gr_registry_destroy(registries.items[i]);
     memset(&registries, 0, sizeof registries);
+    loading.registry = NULL;
     gri_arena_free(&arena);
     return chdir("/") == 0 ? nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) : -1;
 }
@@ -67,6 +69,15 @@ void write_bytes(const char *path, const void *data, size_t bytes)
 void write_text(const char *path, const char *text)
 {
     write_bytes(path, text, strlen(text));
+}
+
+const char *write_json(const char *path, const char *text)
+{
+    char *json = SANDBOX_NEW(char, strlen(text) + 1);
+    for (size_t i = 0; text[i]; i++)
+        json[i] = (char)(text[i] == '\'' ? '"' : text[i]);
+    write_text(path, json);
+    return path;
 }
 
 char *read_bytes(const char *path, size_t *bytes)
@@ -109,11 +120,19 @@ const char *plugin_path(const char *name)
     return gri_arena_format(&arena, "%s/%s.so", built_in, name);
 }
 
+void use_plugin(const char *name)
+{
+    gr_registry *registry = new_registry();
+    gr_error error;
+    assert_ok(gr_registry_load(registry, plugin_path(name), &error), error);
+    loading.registry = registry;
+}
+
 gr_graph *load_graph(const char *path)
 {
     gr_graph *graph;
     gr_error error;
-    assert_ok(gr_graph_load(path, NULL, &graph, &error), error);
+    assert_ok(gr_graph_load(path, &loading, &graph, &error), error);
     require(GRI_PUSH(&arena, &graphs, graph));
     return graph;
 }
@@ -122,10 +141,10 @@ void assert_graph_refused(const char *path, gr_status expected, const char *text
 {
     gr_graph *graph;
     gr_error error;
-    assert_fails(gr_graph_load(path, NULL, &graph, &error), error, expected, text);
+    assert_fails(gr_graph_load(path, &loading, &graph, &error), error, expected, text);
     assert_null(graph);
     assert_memory_equal(error.message, path, strlen(path));
-    assert_int_equal(gr_graph_load(path, NULL, &graph, NULL), expected);
+    assert_int_equal(gr_graph_load(path, &loading, &graph, NULL), expected);
 }
 
 void assert_loading_survives_no_memory(const char *path)
@@ -133,7 +152,7 @@ void assert_loading_survives_no_memory(const char *path)
     for (size_t refused = 1;; refused++) {
         ledger books = {.refused = refused};
         gr_allocator allocator = ledger_allocator(&books);
-        gr_graph_options options = {.size = sizeof options, .allocator = &allocator};
+        gr_graph_options options = {sizeof options, &allocator, loading.registry};
         gr_graph *graph;
         gr_error error;
         gr_status status = gr_graph_load(path, &options, &graph, &error);

@@ -16,6 +16,12 @@ void *sandbox_allocate(size_t count, size_t size);
 void write_bytes(const char *path, const void *data, size_t bytes);
 void write_text(const char *path, const char *text);
 
+/* Writes " for each ', which keeps JSON legible in C. Returns `path`. */
+const char *write_json(const char *path, const char *text);
+
+/* A graph.json whose members, after the version, are these. */
+#define GRAPH(members) "{'graphrun': 1, " members "}"
+
 /* The contents and a NUL, until the test ends. `bytes` may be NULL. */
 char *read_bytes(const char *path, size_t *bytes);
 
@@ -31,6 +37,9 @@ gr_registry *new_registry(void);
 
 /* Where the plug-in from plugins/NAME.c was built. */
 const char *plugin_path(const char *name);
+
+/* Gives the plug-in's functions to the graphs that are loaded here, until the test ends. */
+void use_plugin(const char *name);
 
 /* A graph that lasts until the test ends. */
 gr_graph *load_graph(const char *path);

@@ -25,8 +25,6 @@ static gr_status divide(gr_call *call)
 {
     int64_t dividend = *(const int64_t *)gr_call_input(call, 0)->data;
     int64_t divisor = *(const int64_t *)gr_call_input(call, 1)->data;
-    if (divisor == 0)
-        return gr_call_fail(call, "the divisor is 0");
     *(int64_t *)gr_call_output(call, 0)->data = dividend / divisor;
     *(int64_t *)gr_call_output(call, 1)->data = dividend % divisor;
     return GR_OK;
