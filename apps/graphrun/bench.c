@@ -1,6 +1,7 @@
 /* graphrun bench: times a graph from its launch until its outputs are in the caller's hands. */
 #include "background.h"
-#include "json.h"
+#include "destinations.h"
+#include "profile.h"
 #include "text.h"
 #include "times.h"
 
@@ -19,6 +20,7 @@ typedef struct bench {
     double p99_ms;
     double min_ms;
     size_t peak_rss_bytes;
+    profile steps;
 } bench;
 
 /* Not from getrusage, whose figure survives exec: it would be that of a large parent process. Gives
@@ -40,9 +42,10 @@ static size_t peak_rss_bytes(void)
 
 static gr_status time_back_to_back(bench *state, gr_error *error)
 {
+    gr_launch_options traced = {.size = sizeof traced, .trace = state->shared->trace};
     for (size_t i = 0; i < state->runs; i++) {
         uint64_t start = gr_now();
-        GRI_TRY(run_model(&state->timed, NULL, error));
+        GRI_TRY(run_model(&state->timed, &traced, error));
         state->times[i] = ms_since(start);
     }
     return GR_OK;
@@ -55,7 +58,8 @@ static gr_status time_at_rate(bench *state, double rate, gr_error *error)
     uint64_t due = first;
     for (size_t i = 0; i < state->runs; i++) {
         uint64_t next_due = first + (uint64_t)llround((double)(i + 1) * 1e9 / rate);
-        gr_launch_options terms = {.size = sizeof terms, .deadline = next_due};
+        gr_launch_options terms = {
+            .size = sizeof terms, .deadline = next_due, .trace = state->shared->trace};
         GRI_TRY(run_model(&state->timed, &terms, error));
         uint64_t end = gr_now();
         state->times[i] = ms_between(due, end);
@@ -77,7 +81,7 @@ static gr_status time_runs(bench *state, gr_error *error)
 static gr_status time_runs_under_load(bench *state, gr_error *error)
 {
     background load;
-    gr_status status = start_background(&state->beside, NULL, &load, error);
+    gr_status status = start_background(&state->beside, state->shared->trace, &load, error);
     if (status == GR_OK) {
         gr_status timing = time_runs(state, error);
         status = stop_background(&load, &state->beside_per_second, timing == GR_OK ? error : NULL);
@@ -116,6 +120,8 @@ static void print_json(const bench *state)
     }
     if (shared->given->beside)
         json_add_number(root, "beside_per_s", state->beside_per_second);
+    if (shared->given->profile)
+        add_profile(root, &state->steps);
     json_finish(root);
 }
 
@@ -135,15 +141,20 @@ static void print_text(const bench *state)
     if (shared->given->beside)
         print_line("beside it, %s ran %.2f times a second", shared->given->beside,
                    state->beside_per_second);
+    if (shared->given->profile) {
+        putchar('\n');
+        print_profile(&state->steps);
+    }
 }
 
-/* -i and -o belong to the timed model, so this one cannot be given what it lacks. */
 static gr_status open_beside(bench *state, gr_error *error)
 {
-    options alone = *state->shared->given;
-    alone.inputs = alone.outputs = (word_list){0};
-    gr_status status =
-        open_model(state->shared, alone.beside, &alone, FILL_RANDOMLY, &state->beside, error);
+    gr_status status = load_model(state->shared, state->shared->given->beside, &(word_list){0},
+                                  NULL, &state->beside, error);
+    if (status == GR_OK)
+        status = prepare_model(&state->beside, FILL_RANDOMLY, error);
+    if (status == WRONG_CALL)
+        gri_error_append(error, "; but -i is only for the timed model");
     return GRI_IN_CONTEXT(status, error, "--beside");
 }
 
@@ -151,12 +162,16 @@ static gr_status measure_and_report(bench *state, gr_error *error)
 {
     const options *given = state->shared->given;
     model *timed = &state->timed;
-    GRI_TRY(
-        open_model(state->shared, given->operands.items[0], given, FILL_RANDOMLY, timed, error));
+    GRI_TRY(load_model(state->shared, given->operands.items[0], &given->inputs, &given->outputs,
+                       timed, error));
+    GRI_TRY(check_output_files(timed, error));
+    GRI_TRY(prepare_model(timed, FILL_RANDOMLY, error));
     if (given->beside)
         GRI_TRY(open_beside(state, error));
     GRI_TRY(measure(state, error));
     GRI_TRY(save_outputs(&timed->outputs, timed->plan, timed->results, error));
+    if (given->profile)
+        GRI_TRY(take_profile(timed, state->runs, &state->steps, error));
     (given->json ? print_json : print_text)(state);
     return GR_OK;
 }
@@ -166,6 +181,7 @@ gr_status bench_command(const environment *shared, gr_error *error)
     size_t runs = (size_t)shared->given->runs;
     bench state = {.shared = shared, .runs = runs, .times = new_array(runs, sizeof *state.times)};
     gr_status status = measure_and_report(&state, error);
+    release_profile(&state.steps);
     close_model(&state.beside);
     close_model(&state.timed);
     free(state.times);

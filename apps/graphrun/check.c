@@ -49,7 +49,8 @@ static gr_status compare_outputs(const model *opened, const word_list *paths, gr
         GRI_TRY(gr_tensor_load(paths->items[i], &expected, error));
         gr_status status = compare_tensors(&opened->results[i], expected, whole_network, error);
         gr_tensor_destroy(expected);
-        GRI_TRY(GRI_IN_CONTEXT(status, error, "output '%s'", plan_output(opened, (int)i).name));
+        GRI_TRY(
+            GRI_IN_CONTEXT(status, error, "output '%s'", plan_output(opened->plan, (int)i).name));
     }
     return GR_OK;
 }
@@ -58,21 +59,23 @@ static gr_status compare_outputs(const model *opened, const word_list *paths, gr
 static gr_status check_data_set(const environment *shared, const char *model_path,
                                 const char *folder, gr_error *error)
 {
-    options given = *shared->given;
+    word_list inputs = {0};
     word_list outputs = {0};
     model opened = {0};
-    gr_status status = list_folder(folder, "input_+([0-9]).pb", &given.inputs, error);
+    gr_status status = list_folder(folder, "input_+([0-9]).pb", &inputs, error);
     if (status == GR_OK)
         status = list_folder(folder, "output_+([0-9]).pb", &outputs, error);
     if (status == GR_OK)
-        status = open_model(shared, model_path, &given, REFUSE_MISSING, &opened, error);
+        status = load_model(shared, model_path, &inputs, NULL, &opened, error);
+    if (status == GR_OK)
+        status = prepare_model(&opened, REFUSE_MISSING, error);
     if (status == GR_OK)
         status = run_model(&opened, NULL, error);
     if (status == GR_OK)
         status = compare_outputs(&opened, &outputs, error);
     close_model(&opened);
     release_paths(&outputs);
-    release_paths(&given.inputs);
+    release_paths(&inputs);
     return GRI_IN_CONTEXT(status, error, "%s", basename(folder));
 }
 

@@ -1,6 +1,14 @@
 #include "environment.h"
 
+#include "text.h"
 #include "times.h"
+
+#include <inttypes.h>
+
+/* The file is then as large as a viewer comfortably opens. Memory is touched only as it fills. */
+enum {
+    TRACE_EVENTS = 1000000
+};
 
 gr_status open_environment(const options *given, environment *shared, gr_error *error)
 {
@@ -8,11 +16,37 @@ gr_status open_environment(const options *given, environment *shared, gr_error *
     *shared = (environment){given};
     gr_runtime_options wanted = {.size = sizeof wanted, .instruction_set = given->instruction_set};
     gr_status status = gr_runtime_create(given->threads, &wanted, &shared->runtime, error);
+    GRI_TRY(status == GR_INVALID ? WRONG_CALL : status);
+    GRI_TRY(gr_registry_create(&shared->registry, error));
+    for (size_t i = 0; i < given->plugins.count; i++)
+        GRI_TRY(gr_registry_load(shared->registry, given->plugins.items[i], error));
+    if (given->trace)
+        GRI_TRY(gr_trace_create(TRACE_EVENTS, &shared->trace, error));
     shared->start_ms = ms_since(start);
-    return status == GR_INVALID ? WRONG_CALL : status;
+    return GR_OK;
 }
 
 void close_environment(environment *shared)
 {
+    gr_trace_destroy(shared->trace);
+    gr_registry_destroy(shared->registry);
     gr_runtime_destroy(shared->runtime);
+}
+
+gr_status save_trace(const environment *shared, gr_status outcome, gr_error *error)
+{
+    gr_event first = {.size = sizeof first};
+    if (!shared->trace || (outcome != GR_OK && !gr_trace_event(shared->trace, 0, &first)))
+        return outcome;
+    gr_error cause;
+    if (gr_trace_save(shared->trace, shared->given->trace, &cause) != GR_OK) {
+        if (outcome != GR_OK && error->message[0])
+            print_message("%s", error->message);
+        *error = cause;
+        return cause.status;
+    }
+    if (gr_trace_lost(shared->trace) > 0)
+        print_message("warning: %s has only the first %d events; %" PRIu64 " more were lost",
+                      shared->given->trace, TRACE_EVENTS, gr_trace_lost(shared->trace));
+    return outcome;
 }

@@ -7,11 +7,17 @@
 struct environment {
     const options *given;
     gr_runtime *runtime;
+    gr_registry *registry;
+    gr_trace *trace; /* or NULL */
     double start_ms; /* how long it took to open */
 };
 
-/* As --threads and --isa say. Close it even after a failure. */
+/* As --threads, --isa, --plugin and --trace say. Close it even after a failure. */
 gr_status open_environment(const options *given, environment *shared, gr_error *error);
 void close_environment(environment *shared);
+
+/* Writes the trace, if one was asked for, once a command has ended with `outcome`. A failed
+ * command's is written too if anything ran. Gives the status to end with. */
+gr_status save_trace(const environment *shared, gr_status outcome, gr_error *error);
 
 #endif

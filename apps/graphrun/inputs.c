@@ -1,6 +1,7 @@
 #include "inputs.h"
 
 #include "elements.h"
+#include "paths.h"
 #include "port_file.h"
 
 #include "base/tensor.h"
@@ -100,39 +101,60 @@ static gr_status assume_shape(const gr_port *port, missing_inputs missing, gr_te
     return GR_OK;
 }
 
-static gr_status make_input(const gr_node *root, size_t index, const char *path,
-                            missing_inputs missing, input_set *inputs, gr_error *error)
+static gr_status make_input(const gr_node *root, size_t index, missing_inputs missing,
+                            input_set *inputs, gr_error *error)
 {
     gr_port port = declared_input(root, index);
     gr_tensor *tensor = &inputs->tensors[index];
     gr_tensor **owned = &inputs->owned[index];
+    if (port.tensor.type == GR_POINTER && missing != ASSUME_SHAPE)
+        return GRI_FAIL(error, GR_UNSUPPORTED,
+                        "input '%s' is a pointer, which only a program can supply", port.name);
     gr_status status = GR_OK;
-    if (path) {
-        status = gr_tensor_load(path, owned, error);
-    } else if (!has_default(root, index)) {
+    if (inputs->paths[index] && !inputs->is_streamed[index]) {
+        status = gr_tensor_load(inputs->paths[index], owned, error);
+        if (*owned)
+            *tensor = **owned;
+    } else if (!inputs->paths[index] && !has_default(root, index)) {
         GRI_TRY(assume_shape(&port, missing, tensor, error));
         if (missing == FILL_RANDOMLY)
             status = gr_tensor_create(tensor->type, tensor->shape, tensor->rank, owned, error);
         if (*owned)
             fill_randomly(*owned, (unsigned)index);
     }
-    if (*owned)
-        *tensor = **owned;
     return GRI_IN_CONTEXT(status, error, "input '%s'", port.name);
 }
 
-gr_status gather_inputs(const gr_node *root, const word_list *arguments, missing_inputs missing,
-                        input_set *inputs, gr_error *error)
+gr_status assign_inputs(const gr_node *root, const word_list *arguments, input_set *inputs,
+                        gr_error *error)
 {
     size_t count = (size_t)gr_node_input_count(root);
-    *inputs = (input_set){count, new_array(count, sizeof *inputs->tensors),
-                          new_array(count, sizeof *inputs->owned)};
-    const char **paths = new_array(count, sizeof *paths);
-    gr_status status = assign_paths(root, arguments, paths, count, error);
-    for (size_t i = 0; i < count && status == GR_OK; i++)
-        status = make_input(root, i, paths[i], missing, inputs, error);
-    free(paths);
-    return status;
+    *inputs = (input_set){
+        .count = count,
+        .paths = new_array(count, sizeof *inputs->paths),
+        .is_streamed = new_array(count, sizeof *inputs->is_streamed),
+        .tensors = new_array(count, sizeof *inputs->tensors),
+        .owned = new_array(count, sizeof *inputs->owned),
+    };
+    return assign_paths(root, arguments, inputs->paths, count, error);
+}
+
+bool mark_folders(input_set *inputs)
+{
+    bool any = false;
+    for (size_t i = 0; i < inputs->count; i++) {
+        inputs->is_streamed[i] = inputs->paths[i] && is_folder(inputs->paths[i]);
+        any = any || inputs->is_streamed[i];
+    }
+    return any;
+}
+
+gr_status read_inputs(const gr_node *root, missing_inputs missing, input_set *inputs,
+                      gr_error *error)
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        GRI_TRY(make_input(root, i, missing, inputs, error));
+    return GR_OK;
 }
 
 void release_inputs(input_set *inputs)
@@ -141,4 +163,6 @@ void release_inputs(input_set *inputs)
         gr_tensor_destroy(inputs->owned[i]);
     free(inputs->owned);
     free(inputs->tensors);
+    free(inputs->is_streamed);
+    free(inputs->paths);
 }

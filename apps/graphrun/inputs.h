@@ -11,15 +11,25 @@ typedef enum missing_inputs {
     FILL_RANDOMLY,
 } missing_inputs;
 
+/* The arrays are in declared order. */
 typedef struct input_set {
     size_t count;
-    gr_tensor *tensors; /* in declared order; zeroed where the default serves */
+    const char **paths; /* NULL where none is given */
+    bool *is_streamed;  /* its path is a folder of files, which the set does not read */
+    gr_tensor *tensors; /* zeroed where the default serves, or the input is streamed */
     gr_tensor **owned;  /* what holds their data */
 } input_set;
 
-/* `arguments` are [NAME=]PATH. Release the set even after a failure. */
-gr_status gather_inputs(const gr_node *root, const word_list *arguments, missing_inputs missing,
-                        input_set *inputs, gr_error *error);
+/* Sets the paths, from `arguments` that are [NAME=]PATH. Release the set even after a failure. */
+gr_status assign_inputs(const gr_node *root, const word_list *arguments, input_set *inputs,
+                        gr_error *error);
 void release_inputs(input_set *inputs);
+
+/* Marks as streamed the inputs whose paths are folders, and tells whether there are any. */
+bool mark_folders(input_set *inputs);
+
+/* Random values are left in `owned`: their entries in `tensors` have no data yet. */
+gr_status read_inputs(const gr_node *root, missing_inputs missing, input_set *inputs,
+                      gr_error *error);
 
 #endif

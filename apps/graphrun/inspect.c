@@ -1,11 +1,9 @@
 /* graphrun inspect: a plan's ports and steps, as a table, as JSON, or for Graphviz. */
-#include "json.h"
 #include "model.h"
+#include "steps.h"
 #include "text.h"
 
 #include "base/memory.h"
-#include "base/tensor.h"
-#include "plan/report.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,22 +16,6 @@ static double total_flops(const gri_plan_report *report)
     for (size_t i = 0; i < report->step_count; i++)
         flops += report->steps[i].flops;
     return flops;
-}
-
-static gri_text output_text(const gri_step_report *step)
-{
-    return step->output ? gri_tensor_text(step->output) : (gri_text){"-"};
-}
-
-/* Such as "conv (Conv) + relu (Relu)", cleaned. The caller frees it. */
-static char *nodes_text(const gri_step_report *step)
-{
-    char *text = NULL;
-    size_t length;
-    FILE *stream = allocated(open_memstream(&text, &length));
-    for (size_t i = 0; i < step->node_count; i++)
-        fprintf(stream, "%s%s (%s)", i > 0 ? " + " : "", step->nodes[i].name, step->nodes[i].op);
-    return clean_text(allocated(fclose(stream) == 0 ? text : NULL), false);
 }
 
 /* ---- The table. Names can be of any length, so they come last. */
@@ -84,38 +66,19 @@ static void print_table(const model *opened, const gri_plan_report *report, cons
 
 /* ---- JSON. */
 
-static void add_tensor(cJSON *object, const gr_tensor *tensor)
-{
-    json_add_text(object, "type", gr_type_name(tensor->type));
-    cJSON *shape = json_add_array(object, "shape");
-    for (int axis = 0; axis < tensor->rank; axis++)
-        json_add_number(shape, NULL, (double)tensor->shape[axis]);
-}
-
 static void add_ports(cJSON *array, const gr_plan *plan, plan_port_reader *read_port)
 {
     gr_port port = {.size = sizeof port};
     for (int i = 0; read_port(plan, i, &port); i++) {
         cJSON *object = json_add_object(array, NULL);
         json_add_text(object, "name", port.name);
-        add_tensor(object, &port.tensor);
+        json_add_type_and_shape(object, &port.tensor);
     }
 }
 
 static void add_step(cJSON *object, const gri_step_report *step)
 {
-    cJSON *nodes = json_add_array(object, "nodes");
-    for (size_t i = 0; i < step->node_count; i++) {
-        cJSON *node = json_add_object(nodes, NULL);
-        json_add_text(node, "name", step->nodes[i].name);
-        json_add_text(node, "op", step->nodes[i].op);
-    }
-    json_add_text(object, "backend", step->backend);
-    json_add_text(object, "kernel", step->kernel);
-    json_add_number(object, "tiles", (double)step->tiles);
-    json_add_number(object, "flops", step->flops);
-    if (step->output)
-        add_tensor(json_add_object(object, "output"), step->output);
+    add_step_facts(object, step);
     cJSON *after = json_add_array(object, "after");
     for (size_t i = 0; i < step->after_count; i++)
         json_add_number(after, NULL, step->after[i]);
@@ -176,7 +139,9 @@ gr_status inspect_command(const environment *shared, gr_error *error)
     const char *isa = gr_runtime_instruction_set(shared->runtime);
     model opened;
     gr_status status =
-        open_model(shared, given->operands.items[0], given, ASSUME_SHAPE, &opened, error);
+        load_model(shared, given->operands.items[0], &given->inputs, NULL, &opened, error);
+    if (status == GR_OK)
+        status = prepare_model(&opened, ASSUME_SHAPE, error);
     if (status == GR_OK) {
         const gri_plan_report *report = gri_plan_describe(opened.plan);
         if (given->dot)

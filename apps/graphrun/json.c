@@ -42,9 +42,21 @@ void json_add_time(cJSON *parent, const char *key, double ms)
 
 void json_add_text(cJSON *parent, const char *key, const char *text)
 {
-    char *cleaned = clean_text(allocated(strdup(text)), true);
-    add(parent, key, cJSON_CreateString(cleaned));
+    char *cleaned = text ? clean_text(allocated(strdup(text)), true) : NULL;
+    add(parent, key, cleaned ? cJSON_CreateString(cleaned) : cJSON_CreateNull());
     free(cleaned);
+}
+
+void json_add_type_and_shape(cJSON *object, const gr_tensor *tensor)
+{
+    json_add_text(object, "type", tensor->type == GR_NO_TYPE ? NULL : gr_type_name(tensor->type));
+    cJSON *shape =
+        add(object, "shape", tensor->rank == GR_ANY ? cJSON_CreateNull() : cJSON_CreateArray());
+    for (int axis = 0; axis < tensor->rank; axis++) {
+        int64_t extent = tensor->shape[axis];
+        add(shape, NULL,
+            extent == GR_ANY ? cJSON_CreateNull() : cJSON_CreateNumber((double)extent));
+    }
 }
 
 void json_finish(cJSON *root)

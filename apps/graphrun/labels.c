@@ -1,5 +1,9 @@
 #include "labels.h"
 
+#include "text.h"
+
+#include "base/tensor.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -50,4 +54,36 @@ bool labels_fit(const label_set *labels, const gr_tensor *scores)
     while (axis > 0 && scores->shape[axis] == 1 && labels->count != 1)
         axis--;
     return labels->count > 0 && axis >= 0 && (size_t)scores->shape[axis] == labels->count;
+}
+
+static bool may_fit(const label_set *labels, gr_tensor scores)
+{
+    if (scores.rank == GR_ANY)
+        return true;
+    /* The last open extent may turn out to be the classes, or a 1 that does not count. */
+    for (int axis = scores.rank; axis-- > 0;) {
+        if (scores.shape[axis] != GR_ANY)
+            continue;
+        scores.shape[axis] = (int64_t)labels->count;
+        if (labels_fit(labels, &scores))
+            return true;
+        scores.shape[axis] = 1;
+    }
+    return labels_fit(labels, &scores);
+}
+
+gr_status check_labels(const label_set *labels, const gr_plan *plan, gr_error *error)
+{
+    if (labels->count == 0)
+        return GR_OK;
+    gri_error_set(error, GR_INVALID, "%s: it has %zu label%s, but no output has that many classes",
+                  labels->file.path, labels->count, plural(labels->count));
+    gr_port port = {.size = sizeof port};
+    for (int i = 0; gr_plan_output(plan, i, &port); i++) {
+        if (may_fit(labels, port.tensor))
+            return GR_OK;
+        gri_error_append(error, "%s '%s' is %s", i == 0 ? ":" : ",", port.name,
+                         gri_shape_text(&port.tensor).text);
+    }
+    return GR_INVALID;
 }

@@ -20,4 +20,7 @@ void release_labels(label_set *labels);
 /* Whether `scores` are rows with a score for each label. Trailing extents of 1 do not count. */
 bool labels_fit(const label_set *labels, const gr_tensor *scores);
 
+/* Refuses labels that can fit none of the plan's outputs. An empty set passes. */
+gr_status check_labels(const label_set *labels, const gr_plan *plan, gr_error *error);
+
 #endif

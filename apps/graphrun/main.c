@@ -7,14 +7,18 @@
 #include <string.h>
 
 const command commands[] = {
-    {"", RUN, run_command, "FILE", .summary = "Run a graph.json or an ONNX model once",
+    {"", RUN, run_command, "FILE",
+     .summary = "Run a graph.json or an ONNX model, once or on each file of a folder",
      .examples = "graphrun model.onnx -i photo.npy --labels labels.txt\n"
                  "graphrun model.onnx -i image=photo.npy -o scores.npy\n"
-                 "graphrun graph.json -o pool=pooled.npy\n"},
+                 "graphrun graph.json -o pool=pooled.npy\n"
+                 "graphrun model.onnx -i photos/ -o scores/ --json\n"
+                 "graphrun graph.json --plugin filters.so --trace timeline.json\n"},
     {"bench", BENCH, bench_command, "FILE",
      .summary = "Time it; inputs that are not given are random",
      .examples = "graphrun bench model.onnx --threads 1\n"
                  "graphrun bench model.onnx -i photo.npy --runs 500 --json\n"
+                 "graphrun bench model.onnx --profile\n"
                  "graphrun bench urgent.onnx --rate 30 --beside heavy.onnx\n"},
     {"inspect", INSPECT, inspect_command, "FILE",
      .summary = "Show its ports, and the steps that it compiles to",
@@ -44,9 +48,12 @@ const flag flags[] = {
     {"--rate", "HZ", REAL, FIELD(rate), BENCH,
      "launch at this rate; time from when each run is due", .minimum = 0.1, .maximum = 1e9},
     {"--beside", "FILE", WORD, FIELD(beside), BENCH, "loop that model at low priority meanwhile"},
-    {"--json", NULL, SWITCH, FIELD(json), BENCH | INSPECT, "print JSON"},
+    {"--profile", NULL, SWITCH, FIELD(profile), BENCH, "print each step's time and GFLOP/s too"},
+    {"--trace", "PATH", WORD, FIELD(trace), RUN | BENCH, "write a timeline that Perfetto opens"},
+    {"--json", NULL, SWITCH, FIELD(json), RUN | BENCH | INSPECT, "print JSON"},
     {"--dot", NULL, SWITCH, FIELD(dot), INSPECT, "print the steps for Graphviz",
      .excludes = "--json"},
+    {"--plugin", "LIB", WORDS, FIELD(plugins), COMPILING, "load C functions from a shared library"},
     {"--threads", "N", NUMBER, FIELD(threads), COMPILING,
      "worker threads, or 0 for none (default: one per core)", .maximum = GR_MAX_THREADS},
     {"--hint", "H", WORD, FIELD(hint), COMPILING, "back ends to prefer, such as cpu or reference"},
@@ -63,7 +70,7 @@ static gr_status perform_command(const options *given, gr_error *error)
     environment shared;
     gr_status status = open_environment(given, &shared, error);
     if (status == GR_OK)
-        status = given->command->perform(&shared, error);
+        status = save_trace(&shared, given->command->perform(&shared, error), error);
     close_environment(&shared);
     return status;
 }

@@ -3,121 +3,192 @@
 #include "text.h"
 #include "times.h"
 
-/* Warming up ends at whichever comes first. */
+#include "base/tensor.h"
+#include "plan/report.h"
+
 enum {
+    /* Warming up ends at whichever comes first. */
     WARM_UP_RUNS = 10,
     WARM_UP_MS = 1000,
+    /* gr_compile reads the elements of no larger input. */
+    MOST_DECISIVE_ELEMENTS = 16,
 };
+
+gr_status load_model(const environment *shared, const char *path, const word_list *inputs,
+                     const word_list *outputs, model *loaded, gr_error *error)
+{
+    *loaded = (model){shared};
+    uint64_t start = gr_now();
+    gr_graph_options wanted = {.size = sizeof wanted, .registry = shared->registry};
+    GRI_TRY(gr_graph_load(path, &wanted, &loaded->graph, error));
+    loaded->load_ms = shared->start_ms + ms_since(start);
+    if (outputs)
+        GRI_TRY(assign_outputs(gr_root(loaded->graph), outputs, &loaded->outputs, error));
+    return assign_inputs(gr_root(loaded->graph), inputs, &loaded->inputs, error);
+}
+
+void close_model(model *loaded)
+{
+    free(loaded->results);
+    gr_run_destroy(loaded->run);
+    gr_plan_destroy(loaded->plan);
+    gr_graph_destroy(loaded->graph);
+    release_outputs(&loaded->outputs);
+    release_inputs(&loaded->inputs);
+}
+
+/* ---- Compiling. */
 
 /* Only compiling can tell whether the names that -o gives exist: they are at fault if the graph
  * compiles without them. */
-static bool kept_names_are_wrong(gr_runtime *runtime, const gr_graph *graph,
-                                 gr_compile_options wanted)
+static bool kept_names_are_wrong(const model *loaded, gr_compile_options wanted)
 {
     if (wanted.keep_count == 0)
         return false;
     gr_plan *plan;
     wanted.keep_count = 0;
-    gr_status status = gr_compile(runtime, graph, &wanted, &plan, NULL);
+    gr_status status = gr_compile(loaded->shared->runtime, loaded->graph, &wanted, &plan, NULL);
     gr_plan_destroy(plan);
     return status == GR_OK;
 }
 
-static gr_status compile(gr_runtime *runtime, const gr_graph *graph, const options *given,
-                         model *opened, gr_error *error)
+gr_status compile_model(const model *loaded, const gr_tensor *tensors, gr_plan **plan,
+                        gr_error *error)
 {
     gr_compile_options wanted = {
         .size = sizeof wanted,
-        .inputs = opened->inputs.tensors,
-        .input_count = opened->inputs.count,
-        .keep = opened->outputs.inner_values.items,
-        .keep_count = opened->outputs.inner_values.count,
-        .hint = given->hint,
-        .strict = given->strict,
+        .inputs = tensors,
+        .input_count = loaded->inputs.count,
+        .keep = loaded->outputs.inner_values.items,
+        .keep_count = loaded->outputs.inner_values.count,
+        .hint = loaded->shared->given->hint,
+        .strict = loaded->shared->given->strict,
     };
-    gr_status status = gr_compile(runtime, graph, &wanted, &opened->plan, error);
-    if (status == GR_INVALID && kept_names_are_wrong(runtime, graph, wanted))
+    gr_status status = gr_compile(loaded->shared->runtime, loaded->graph, &wanted, plan, error);
+    if (status == GR_INVALID && kept_names_are_wrong(loaded, wanted))
         return WRONG_CALL;
     GRI_TRY(status);
-    for (int i = 0; gr_plan_warning(opened->plan, i); i++)
-        print_message("warning: %s", gr_plan_warning(opened->plan, i));
+    return check_savable(&loaded->outputs, *plan, error);
+}
+
+void adopt_plan(model *loaded, gr_plan *plan)
+{
+    for (int i = 0; !loaded->plan && gr_plan_warning(plan, i); i++)
+        print_message("warning: %s", gr_plan_warning(plan, i));
+    gr_plan_destroy(loaded->plan);
+    loaded->plan = plan;
+    free(loaded->results);
+    loaded->results = new_array((size_t)gr_plan_output_count(plan), sizeof *loaded->results);
+}
+
+void drop_graph(model *loaded)
+{
+    gr_graph_destroy(loaded->graph);
+    loaded->graph = NULL;
+}
+
+/* ---- Random inputs. The plan is compiled before they have values, which so cannot upset it. */
+
+static bool has_dynamic_steps(const gr_plan *plan)
+{
+    const gri_plan_report *report = gri_plan_describe(plan);
+    for (size_t i = 0; i < report->step_count; i++)
+        if (report->steps[i].output && gri_is_open(report->steps[i].output))
+            return true;
+    return false;
+}
+
+/* It does if, given its values too, compiling fails or keeps them. */
+static bool decides_a_shape(model *loaded, size_t index)
+{
+    gr_tensor *tensor = &loaded->inputs.tensors[index];
+    tensor->data = loaded->inputs.owned[index]->data;
+    gr_plan *trial;
+    gr_port port = {.size = sizeof port};
+    bool decides = compile_model(loaded, loaded->inputs.tensors, &trial, NULL) != GR_OK ||
+                   (gr_plan_input(trial, (int)index, &port) && port.tensor.data);
+    gr_plan_destroy(trial);
+    tensor->data = NULL;
+    return decides;
+}
+
+static gr_status admit_random_inputs(model *loaded, gr_error *error)
+{
+    input_set *inputs = &loaded->inputs;
+    bool is_dynamic = has_dynamic_steps(loaded->plan);
+    gr_port port = {.size = sizeof port};
+    for (size_t i = 0; is_dynamic && gr_plan_input(loaded->plan, (int)i, &port); i++)
+        if (!inputs->paths[i] && inputs->owned[i] &&
+            gr_tensor_count(&port.tensor) <= MOST_DECISIVE_ELEMENTS && decides_a_shape(loaded, i))
+            return GRI_FAIL(error, WRONG_CALL,
+                            "input '%s' decides a shape, so random values will not do: it needs a "
+                            "file, from -i",
+                            port.name);
+    for (size_t i = 0; i < inputs->count; i++)
+        if (inputs->owned[i])
+            inputs->tensors[i] = *inputs->owned[i];
     return GR_OK;
 }
 
-static gr_status prepare(gr_runtime *runtime, gr_graph *graph, const options *given,
-                         missing_inputs missing, model *opened, gr_error *error)
+gr_status prepare_model(model *loaded, missing_inputs missing, gr_error *error)
 {
+    GRI_TRY(read_inputs(gr_root(loaded->graph), missing, &loaded->inputs, error));
     uint64_t start = gr_now();
-    GRI_TRY(gather_outputs(gr_root(graph), &given->outputs, &opened->outputs, error));
-    GRI_TRY(gather_inputs(gr_root(graph), &given->inputs, missing, &opened->inputs, error));
-    opened->load_ms -= ms_since(start);
-    return compile(runtime, graph, given, opened, error);
-}
-
-gr_status open_model(const environment *shared, const char *path, const options *given,
-                     missing_inputs missing, model *opened, gr_error *error)
-{
-    *opened = (model){.load_ms = shared->start_ms};
-    uint64_t start = gr_now();
-    gr_graph *graph;
-    GRI_TRY(gr_graph_load(path, NULL, &graph, error));
-    gr_status status = prepare(shared->runtime, graph, given, missing, opened, error);
-    /* The graph's weights go before the run's memory comes. */
-    gr_graph_destroy(graph);
+    gr_plan *plan;
+    gr_status status = compile_model(loaded, loaded->inputs.tensors, &plan, error);
+    adopt_plan(loaded, plan);
     GRI_TRY(status);
+    loaded->load_ms += ms_since(start);
+    if (missing == FILL_RANDOMLY)
+        GRI_TRY(admit_random_inputs(loaded, error));
 
+    start = gr_now();
+    /* The graph's weights go before the run's memory comes. */
+    drop_graph(loaded);
     if (missing != ASSUME_SHAPE)
-        GRI_TRY(gr_run_create(opened->plan, &opened->run, error));
-    opened->results = new_array((size_t)gr_plan_output_count(opened->plan), sizeof(gr_tensor));
-    opened->load_ms += ms_since(start);
+        GRI_TRY(gr_run_create(loaded->plan, &loaded->run, error));
+    loaded->load_ms += ms_since(start);
     return GR_OK;
 }
 
-void close_model(model *opened)
+/* ---- Running. */
+
+gr_status launch_model(model *prepared, const gr_launch_options *terms, gr_error *error)
 {
-    free(opened->results);
-    gr_run_destroy(opened->run);
-    gr_plan_destroy(opened->plan);
-    release_outputs(&opened->outputs);
-    release_inputs(&opened->inputs);
+    return gr_launch(prepared->run, prepared->inputs.tensors, prepared->inputs.count, terms, error);
 }
 
-gr_status launch_model(model *opened, const gr_launch_options *terms, gr_error *error)
+gr_status await_model(model *prepared, gr_error *error)
 {
-    return gr_launch(opened->run, opened->inputs.tensors, opened->inputs.count, terms, error);
+    GRI_TRY(gr_wait(prepared->run, error));
+    return request_results(prepared, prepared->run, error);
 }
 
-gr_status await_model(model *opened, gr_error *error)
+gr_status run_model(model *prepared, const gr_launch_options *terms, gr_error *error)
 {
-    GRI_TRY(gr_wait(opened->run, error));
-    int count = gr_plan_output_count(opened->plan);
+    GRI_TRY(launch_model(prepared, terms, error));
+    return await_model(prepared, error);
+}
+
+gr_status request_results(model *prepared, gr_run *run, gr_error *error)
+{
+    int count = gr_plan_output_count(prepared->plan);
     for (int i = 0; i < count; i++)
-        GRI_TRY(gr_request_tensor(opened->run, i, GR_HOST, &opened->results[i], error));
+        GRI_TRY(gr_request_tensor(run, i, GR_HOST, &prepared->results[i], error));
     return GR_OK;
 }
 
-gr_status run_model(model *opened, const gr_launch_options *terms, gr_error *error)
-{
-    GRI_TRY(launch_model(opened, terms, error));
-    return await_model(opened, error);
-}
-
-gr_status warm_up(model *opened, double *median_ms, gr_error *error)
+gr_status warm_up(model *prepared, double *median_ms, gr_error *error)
 {
     double times[WARM_UP_RUNS];
     size_t count = 0;
-    for (double spent = 0; count < WARM_UP_RUNS && spent < WARM_UP_MS; spent += times[count++]) {
+    double spent = 0;
+    while (count < WARM_UP_RUNS && spent < WARM_UP_MS) {
         uint64_t start = gr_now();
-        GRI_TRY(run_model(opened, NULL, error));
+        GRI_TRY(run_model(prepared, NULL, error));
         times[count] = ms_since(start);
+        spent += times[count++];
     }
     *median_ms = sort_for_median(times, count);
     return GR_OK;
-}
-
-gr_port plan_output(const model *opened, int index)
-{
-    gr_port port = {.size = sizeof port};
-    gr_plan_output(opened->plan, index, &port);
-    return port;
 }

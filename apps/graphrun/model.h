@@ -7,29 +7,40 @@
 #include "outputs.h"
 
 typedef struct model {
+    const environment *shared;
+    gr_graph *graph; /* until it is dropped */
     input_set inputs;
     output_set outputs;
     gr_plan *plan;
     gr_run *run;        /* NULL under ASSUME_SHAPE, which is for looking only */
-    gr_tensor *results; /* the plan's outputs, after run_model */
+    gr_tensor *results; /* the plan's outputs, once requested */
     double load_ms;     /* from the file to being ready, less the reading of inputs */
 } model;
 
-/* Uses the flags -i, -o, --hint and --strict, and prints the plan's warnings. Close the model even
- * after a failure. */
-gr_status open_model(const environment *shared, const char *path, const options *given,
-                     missing_inputs missing, model *opened, gr_error *error);
-void close_model(model *opened);
+/* Loads the graph, and matches the arguments of -i and -o to its ports. `outputs` may be NULL.
+ * Close the model even after a failure. */
+gr_status load_model(const environment *shared, const char *path, const word_list *inputs,
+                     const word_list *outputs, model *loaded, gr_error *error);
+void close_model(model *loaded);
 
-/* To await is to wait and request every output; to run is to launch and await. `terms` may be NULL.
- */
-gr_status launch_model(model *opened, const gr_launch_options *terms, gr_error *error);
-gr_status await_model(model *opened, gr_error *error);
-gr_status run_model(model *opened, const gr_launch_options *terms, gr_error *error);
+/* Reads the inputs, compiles, drops the graph, and makes the run. */
+gr_status prepare_model(model *loaded, missing_inputs missing, gr_error *error);
+
+/* The parts of that. Compiling is for `tensors`, one to an input, and as -o, --hint and --strict
+ * say; it may leave a plan to destroy even if it fails. An adopted plan replaces the model's; the
+ * first one's warnings are printed. */
+gr_status compile_model(const model *loaded, const gr_tensor *tensors, gr_plan **plan,
+                        gr_error *error);
+void adopt_plan(model *loaded, gr_plan *plan);
+void drop_graph(model *loaded);
+
+/* To await is to wait and request the results; to run, to launch and await. `terms` may be NULL. */
+gr_status launch_model(model *prepared, const gr_launch_options *terms, gr_error *error);
+gr_status await_model(model *prepared, gr_error *error);
+gr_status run_model(model *prepared, const gr_launch_options *terms, gr_error *error);
+gr_status request_results(model *prepared, gr_run *run, gr_error *error);
 
 /* Runs it a few times, and gives their median time. */
-gr_status warm_up(model *opened, double *median_ms, gr_error *error);
-
-gr_port plan_output(const model *opened, int index);
+gr_status warm_up(model *prepared, double *median_ms, gr_error *error);
 
 #endif

@@ -19,7 +19,9 @@ typedef struct options {
     word_list operands;
     word_list inputs;
     word_list outputs;
+    word_list plugins;
     const char *labels;
+    const char *trace;
     const char *beside;
     const char *hint;
     const char *instruction_set;
@@ -27,6 +29,7 @@ typedef struct options {
     int runs;
     double rate; /* or 0 */
     bool strict;
+    bool profile;
     bool json;
     bool dot;
     bool help;

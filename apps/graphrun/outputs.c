@@ -2,13 +2,6 @@
 
 #include "text.h"
 
-#include "formats/file.h"
-
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 static bool port_is_taken(const output_set *outputs, int port)
 {
     for (size_t i = 0; i < outputs->count; i++)
@@ -48,60 +41,7 @@ static gr_status assign_ports(output_set *outputs, int declared, gr_error *error
     return GR_OK;
 }
 
-/* One spelling for all the paths that lead to a file, or NULL with errno set. The caller frees it.
- */
-static char *resolve(const char *path)
-{
-    char *resolved = realpath(path, NULL);
-    if (resolved || errno != ENOENT)
-        return resolved;
-    char *folder = folder_of(path);
-    char *real_folder = realpath(folder, NULL);
-    if (real_folder)
-        resolved = format_text("%s/%s", real_folder, basename(path));
-    free(real_folder);
-    free(folder);
-    return resolved;
-}
-
-/* Leaves the reason in errno. A file is replaced by renaming a new one, so its folder must be
- * writable too. */
-static bool is_writable(const char *path)
-{
-    struct stat facts;
-    if (stat(path, &facts) == 0) {
-        if (S_ISDIR(facts.st_mode)) {
-            errno = EISDIR;
-            return false;
-        }
-        if (access(path, W_OK) != 0)
-            return false;
-        if (!S_ISREG(facts.st_mode))
-            return true;
-    }
-    char *folder = folder_of(path);
-    bool writable = access(folder, W_OK | X_OK) == 0;
-    free(folder);
-    return writable;
-}
-
-static gr_status check_path(const output_set *outputs, size_t index, char **resolved,
-                            gr_error *error)
-{
-    const char *path = outputs->files[index].path;
-    resolved[index] = resolve(path);
-    /* A name such as /dev/stdout stands for a file that is open already. */
-    bool in_dev = strncmp(path, "/dev/", strlen("/dev/")) == 0;
-    if (!resolved[index] || (!in_dev && !is_writable(resolved[index])))
-        return GRI_SYSTEM_FAILURE(error, path, "write it");
-    for (size_t earlier = 0; earlier < index; earlier++)
-        if (strcmp(resolved[earlier], resolved[index]) == 0 &&
-            strcmp(resolved[index], "/dev/null") != 0)
-            return GRI_FAIL(error, WRONG_CALL, "two outputs would be written to '%s'", path);
-    return GR_OK;
-}
-
-gr_status gather_outputs(const gr_node *root, const word_list *arguments, output_set *outputs,
+gr_status assign_outputs(const gr_node *root, const word_list *arguments, output_set *outputs,
                          gr_error *error)
 {
     size_t count = arguments->count;
@@ -110,15 +50,7 @@ gr_status gather_outputs(const gr_node *root, const word_list *arguments, output
                             {new_array(count, sizeof(const char *)), 0}};
     for (size_t i = 0; i < count; i++)
         outputs->files[i] = split_port_file(arguments->items[i], root, gr_node_output);
-    gr_status status = assign_ports(outputs, gr_node_output_count(root), error);
-
-    char **resolved = new_array(count, sizeof *resolved);
-    for (size_t i = 0; i < count && status == GR_OK; i++)
-        status = check_path(outputs, i, resolved, error);
-    for (size_t i = 0; i < count; i++)
-        free(resolved[i]);
-    free(resolved);
-    return status;
+    return assign_ports(outputs, gr_node_output_count(root), error);
 }
 
 void release_outputs(output_set *outputs)
@@ -129,13 +61,35 @@ void release_outputs(output_set *outputs)
     free(outputs->inner_values.items);
 }
 
+gr_port plan_output(const gr_plan *plan, int index)
+{
+    gr_port port = {.size = sizeof port};
+    gr_plan_output(plan, index, &port);
+    return port;
+}
+
+int port_of(const port_file *file, const gr_plan *plan)
+{
+    return file->port < 0 ? gr_plan_find_output(plan, file->name) : file->port;
+}
+
+gr_status check_savable(const output_set *outputs, const gr_plan *plan, gr_error *error)
+{
+    for (size_t i = 0; i < outputs->count; i++) {
+        gr_port port = plan_output(plan, port_of(&outputs->files[i], plan));
+        if (port.tensor.type == GR_POINTER)
+            return GRI_FAIL(error, WRONG_CALL, "output '%s' is a pointer, which no file can hold",
+                            port.name);
+    }
+    return GR_OK;
+}
+
 gr_status save_outputs(const output_set *outputs, const gr_plan *plan, const gr_tensor *results,
                        gr_error *error)
 {
     for (size_t i = 0; i < outputs->count; i++) {
         const port_file *file = &outputs->files[i];
-        int port = file->port < 0 ? gr_plan_find_output(plan, file->name) : file->port;
-        GRI_TRY(gr_tensor_save(file->path, &results[port], error));
+        GRI_TRY(gr_tensor_save(file->path, &results[port_of(file, plan)], error));
     }
     return GR_OK;
 }

@@ -11,11 +11,18 @@ typedef struct output_set {
     word_list inner_values; /* the names of those, each once */
 } output_set;
 
-/* `arguments` are [NAME=]PATH. Refuses a path that could not be written, so that no work is
- * wasted. Release the set even after a failure. */
-gr_status gather_outputs(const gr_node *root, const word_list *arguments, output_set *outputs,
+/* `arguments` are [NAME=]PATH. Release the set even after a failure. */
+gr_status assign_outputs(const gr_node *root, const word_list *arguments, output_set *outputs,
                          gr_error *error);
 void release_outputs(output_set *outputs);
+
+gr_port plan_output(const gr_plan *plan, int index);
+
+/* The plan's output that a file is for. */
+int port_of(const port_file *file, const gr_plan *plan);
+
+/* Refuses a file for a pointer. */
+gr_status check_savable(const output_set *outputs, const gr_plan *plan, gr_error *error);
 
 /* `results` are the plan's outputs. */
 gr_status save_outputs(const output_set *outputs, const gr_plan *plan, const gr_tensor *results,

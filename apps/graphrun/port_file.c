@@ -1,26 +1,7 @@
 #include "port_file.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
-char *folder_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    if (!slash)
-        return allocated(strdup("."));
-    return allocated(strndup(path, slash == path ? 1 : (size_t)(slash - path)));
-}
-
-bool is_folder(const char *path)
-{
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
+#include "paths.h"
+#include "text.h"
 
 static bool is_all_path(const char *argument)
 {

@@ -18,8 +18,4 @@ typedef bool port_reader(const gr_node *node, int index, gr_port *port);
  */
 port_file split_port_file(const char *argument, const gr_node *root, port_reader *read_port);
 
-/* The folder that holds `path`, which the caller frees. */
-char *folder_of(const char *path);
-bool is_folder(const char *path);
-
 #endif

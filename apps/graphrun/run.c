@@ -1,49 +1,50 @@
-/* graphrun FILE: runs a graph once, and writes or describes its outputs. */
-#include "model.h"
-#include "summary.h"
-#include "text.h"
+/* graphrun FILE: runs a graph once, or on each file of a folder, and writes or describes its
+ * outputs. */
+#include "destinations.h"
+#include "streaming.h"
 
-#include "base/tensor.h"
-
-static gr_status check_labels(const model *opened, const char *path, const label_set *labels,
-                              gr_error *error)
+static gr_status run_and_save(model *loaded, const label_set *labels, gr_error *error)
 {
-    gri_error_set(error, GR_INVALID, "%s: it has %zu label%s, but no output has that many classes",
-                  path, labels->count, plural(labels->count));
-    for (int i = 0; i < gr_plan_output_count(opened->plan); i++) {
-        gr_port port = plan_output(opened, i);
-        if (labels_fit(labels, &port.tensor))
-            return GR_OK;
-        gri_error_append(error, "%s '%s' is %s", i == 0 ? ":" : ",", port.name,
-                         gri_shape_text(&port.tensor).text);
-    }
-    return GR_INVALID;
+    gr_launch_options terms = {.size = sizeof terms, .trace = loaded->shared->trace};
+    GRI_TRY(prepare_model(loaded, REFUSE_MISSING, error));
+    GRI_TRY(check_labels(labels, loaded->plan, error));
+    GRI_TRY(run_model(loaded, &terms, error));
+    return save_outputs(&loaded->outputs, loaded->plan, loaded->results, error);
 }
 
-static gr_status run_and_report(const environment *shared, label_set *labels, model *opened,
-                                gr_error *error)
+static const char *first_path(const input_set *inputs)
 {
-    const options *given = shared->given;
-    if (given->labels)
-        GRI_TRY(load_labels(given->labels, labels, error));
-    GRI_TRY(open_model(shared, given->operands.items[0], given, REFUSE_MISSING, opened, error));
-    if (given->labels)
-        GRI_TRY(check_labels(opened, given->labels, labels, error));
+    for (size_t i = 0; i < inputs->count; i++)
+        if (inputs->paths[i])
+            return inputs->paths[i];
+    return NULL;
+}
 
-    GRI_TRY(run_model(opened, NULL, error));
-    GRI_TRY(save_outputs(&opened->outputs, opened->plan, opened->results, error));
-    if (given->outputs.count == 0 || given->labels)
-        for (int i = 0; i < gr_plan_output_count(opened->plan); i++)
-            print_summary(plan_output(opened, i).name, &opened->results[i], labels);
-    return GR_OK;
+static gr_status run_once(model *loaded, const result_format *format, gr_error *error)
+{
+    GRI_TRY(check_output_files(loaded, error));
+    gr_status status = run_and_save(loaded, &format->labels, error);
+    if (status == GR_OK)
+        print_result(format, first_path(&loaded->inputs), loaded->plan, loaded->results);
+    else if (status != WRONG_CALL)
+        print_failed_result(format, first_path(&loaded->inputs), error->message);
+    return status;
 }
 
 gr_status run_command(const environment *shared, gr_error *error)
 {
-    label_set labels = {0};
-    model opened = {0};
-    gr_status status = run_and_report(shared, &labels, &opened, error);
-    close_model(&opened);
-    release_labels(&labels);
+    const options *given = shared->given;
+    result_format format;
+    model loaded = {0};
+    gr_status status = choose_format(given, &format, error);
+    if (status == GR_OK)
+        status = load_model(shared, given->operands.items[0], &given->inputs, &given->outputs,
+                            &loaded, error);
+    if (status == GR_OK) {
+        format.names_the_path = mark_folders(&loaded.inputs);
+        status = (format.names_the_path ? stream_folders : run_once)(&loaded, &format, error);
+    }
+    close_model(&loaded);
+    release_labels(&format.labels);
     return status;
 }

@@ -5,6 +5,8 @@
 
 #include "program.h"
 
+#include <string.h>
+
 /* As printf, into a string that the caller frees. It is not cleaned. */
 char *format_text(const char *format, ...) GRI_PRINTF(1);
 
@@ -15,6 +17,16 @@ char *clean_text(char *text, bool spare_ascii_controls);
 /* A cleaned line of results, on stdout; and one that starts "graphrun: ", on stderr. */
 void print_line(const char *format, ...) GRI_PRINTF(1);
 void print_message(const char *format, ...) GRI_PRINTF(1);
+
+static inline bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static inline bool ends_with(const char *text, const char *end)
+{
+    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+}
 
 /* The ending of a plural. */
 static inline const char *plural(size_t count)

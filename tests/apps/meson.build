@@ -3,7 +3,23 @@ test_environment.set('GRAPHRUN_BUILD_DIR', meson.project_build_root())
 
 spawn_support = static_library('spawn', 'spawn.c', dependencies: test_dep)
 
-foreach name : ['bench', 'check', 'examples', 'inspect', 'options', 'run']
+# The two ways in which a user may build a plug-in.
+app_plugins = [
+  shared_module('plugin', 'plugin.c', name_prefix: '', include_directories: public_includes),
+  shared_module('linked_plugin', 'plugin.c', name_prefix: '', dependencies: graphrun_dep),
+]
+
+foreach name : [
+  'bench',
+  'check',
+  'examples',
+  'folders',
+  'inspect',
+  'options',
+  'plugins',
+  'profile',
+  'run',
+]
   program = executable(
     'test_apps_' + name,
     'test_' + name + '.c',
@@ -13,7 +29,7 @@ foreach name : ['bench', 'check', 'examples', 'inspect', 'options', 'run']
   test(
     'apps_' + name,
     program,
-    depends: [graphrun_program, example_programs],
+    depends: [graphrun_program, example_programs, app_plugins],
     env: test_environment,
     timeout: 300,
   )

@@ -144,6 +144,27 @@ void write_sum_graph(void)
     save_tensor("a.npy", FLOATS(1, -50, 3), GR_FLOAT32, GR_INTS(1, 3));
 }
 
+void write_function_graph(const char *function)
+{
+    char text[256];
+    snprintf(text, sizeof text,
+             "{'graphrun': 1, 'inputs': [{'name': 'x', 'type': 'float32', 'shape': [3]}],"
+             " 'nodes': [{'name': 'f', 'function': '%s', 'inputs': ['x']}],"
+             " 'outputs': [{'name': 'y', 'from': 'f'}]}",
+             function);
+    write_graph("g.json", text);
+}
+
+void write_reshape_graph(void)
+{
+    write_graph("reshape.json",
+                "{'graphrun': 1,"
+                " 'inputs': [{'name': 'x', 'type': 'float32', 'value': [1, 2, 3, 4, 5, 6]},"
+                "   {'name': 'shape', 'type': 'int64', 'shape': [2]}],"
+                " 'nodes': [{'name': 'r', 'op': 'Reshape', 'inputs': ['x', 'shape']}],"
+                " 'outputs': [{'name': 'y', 'from': 'r'}]}");
+}
+
 void save_tensor(const char *path, const void *data, gr_type type, const int64_t *shape, int rank)
 {
     gr_error error;

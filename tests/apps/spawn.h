@@ -10,6 +10,8 @@
 #define GRAPHRUN "build/apps/graphrun/graphrun"
 #define CLASSIFIER "examples/classifier/model.onnx"
 #define REFERENCE_GRAPH "examples/reference_graph/graph.json"
+#define PLUGIN "build/tests/apps/plugin.so"
+#define LINKED_PLUGIN "build/tests/apps/linked_plugin.so"
 
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, leave_folder)
 int enter_folder(void **state);
@@ -49,6 +51,12 @@ void write_graph(const char *path, const char *text);
  * node add gives the output sum, then the node relu the output positive. Also "a.npy", which is
  * [[1, -50, 3]]. */
 void write_sum_graph(void);
+
+/* Writes "g.json": from a float32 input x [3], the node f, a function of PLUGIN, gives y. */
+void write_function_graph(const char *function);
+
+/* Writes "reshape.json": the node r gives y, six elements in the shape of the input shape [2]. */
+void write_reshape_graph(void);
 
 void save_tensor(const char *path, const void *data, gr_type type, const int64_t *shape, int rank);
 void assert_file_holds(const char *path, const float *expected, size_t count);

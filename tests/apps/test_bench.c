@@ -77,6 +77,17 @@ TEST(an_input_of_unknown_rank_needs_a_file)
     refuses(2, "input 'x' (float32 [...]) needs a file", "bench", "g.json");
 }
 
+TEST(an_input_that_decides_a_shape_needs_a_file)
+{
+    write_reshape_graph();
+    refuses(2, "input 'shape' decides a shape", "bench", "reshape.json");
+    refuses(2, "only for the timed model", "bench", REFERENCE_GRAPH, "--beside", "reshape.json");
+    save_tensor("shape.npy", (int64_t[]){2, 3}, GR_INT64, GR_INTS(2));
+    succeeds("bench", "reshape.json", "-i", "shape=shape.npy", "--runs", "1");
+    succeeds("inspect", "reshape.json", "--json");
+    assert_contains(printed, "\"outputs\":[{\"name\":\"y\",\"type\":null,\"shape\":null}]");
+}
+
 TEST(a_rate_that_cannot_be_kept_misses_every_deadline_and_shows_the_backlog)
 {
     succeeds("bench", CLASSIFIER, "--json", "--runs", "50", "--rate", "1e9");
@@ -127,6 +138,7 @@ int main(void)
         IN_FOLDER(a_missing_input_is_random_but_the_same_each_time),
         IN_FOLDER(a_given_input_is_used),
         IN_FOLDER(an_input_of_unknown_rank_needs_a_file),
+        IN_FOLDER(an_input_that_decides_a_shape_needs_a_file),
         IN_FOLDER(a_rate_that_cannot_be_kept_misses_every_deadline_and_shows_the_backlog),
         IN_FOLDER(no_run_starts_before_it_is_due),
         IN_FOLDER(a_rate_is_a_positive_number),

@@ -162,7 +162,8 @@ TEST(a_bad_file_is_named_and_an_existing_output_survives)
     save_tensor("wide.npy", FLOATS(1, 2, 3, 4), GR_FLOAT32, GR_INTS(1, 4));
     save_tensor("y.npy", FLOATS(42), GR_FLOAT32, GR_INTS(1));
 
-    const char *bad_files[] = {"absent", "junk", "empty", "cut.onnx", "examples"};
+    const char *bad_files[] = {"absent", "junk", "empty", "cut.onnx"};
+    refuses(1, "examples", "examples", "-o", "y.npy");
     for (size_t i = 0; i < sizeof bad_files / sizeof *bad_files; i++) {
         refuses(1, bad_files[i], bad_files[i], "-o", "y.npy");
         refuses(1, bad_files[i], "sum.json", "-i", bad_files[i], "-o", "y.npy");
@@ -236,6 +237,28 @@ TEST(labels_that_cannot_serve_are_refused)
     refuses(1, "build: it is a folder", "sum.json", "-i", "a.npy", "--labels", "build");
 }
 
+TEST(an_output_may_replace_an_input_but_not_the_graph_or_the_labels)
+{
+    write_sum_graph();
+    write_text("labels", "cat\ndog\nowl\n");
+    require(symlink("sum.json", "link") == 0);
+    refuses(2, "'link' would overwrite the graph's file", "sum.json", "-i", "a.npy", "-o", "link");
+    refuses(2, "would overwrite the labels", "sum.json", "-i", "a.npy", "--labels", "labels", "-o",
+            "./labels");
+    refuses(2, "would overwrite the file of --beside", "bench", REFERENCE_GRAPH, "--beside",
+            "sum.json", "-o", "sum.json");
+    succeeds("sum.json", "-i", "a.npy", "-o", "a.npy");
+    assert_file_holds("a.npy", FLOATS(11, -30, 33), 3);
+}
+
+TEST(a_dash_is_not_taken_for_a_files_name)
+{
+    write_sum_graph();
+    refuses(2, "standard output is /dev/stdout", "sum.json", "-i", "a.npy", "-o", "-");
+    refuses(2, "standard output is /dev/stdout", "sum.json", "-i", "a.npy", "-o", "sum=-");
+    refuses(2, "standard output is /dev/stdout", "sum.json", "-i", "a.npy", "--trace", "-");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +280,8 @@ int main(void)
         IN_FOLDER(labels_are_read_as_editors_save_them),
         IN_FOLDER(a_batch_gets_the_top_class_of_each_row),
         IN_FOLDER(labels_that_cannot_serve_are_refused),
+        IN_FOLDER(an_output_may_replace_an_input_but_not_the_graph_or_the_labels),
+        IN_FOLDER(a_dash_is_not_taken_for_a_files_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
