@@ -21,14 +21,25 @@ typedef struct gr_registry gr_registry;
 typedef struct gr_graph_options {
     size_t size;
     const gr_allocator *allocator; /* for the graph and its constants */
-    const gr_registry *registry;   /* the functions that files may name; borrowed while they load */
+    /* The functions that files may name, borrowed while they load. One that has the name of an op
+     * that we lack, "Op" or "domain.Op", stands in for that op. */
+    const gr_registry *registry;
+
+    /* Past a limit, loading, compiling or running fails with GR_OVER_LIMIT. */
+    uint64_t max_file_bytes; /* of each graph file; 4 GiB */
+    /* Of the graph's constants; and again of what a plan computes from them, together with one
+     * run's values. 8 GiB. */
+    uint64_t max_memory_bytes;
+    size_t max_nodes; /* 4,194,304 */
+    int max_nesting;  /* 128, and at most 256 */
+    int max_rank;     /* GR_MAX_RANK, and at most that */
 } gr_graph_options;
 
 /* An empty graph, or NULL when out of memory. */
 GR_API gr_graph *gr_graph_create(void);
 GR_API gr_graph *gr_graph_create_with(const gr_graph_options *options);
 
-/* Plans that were compiled from the graph stay valid. */
+/* Plans and caches that were made from the graph stay valid. */
 GR_API void gr_graph_destroy(gr_graph *graph);
 
 GR_API gr_node *gr_root(gr_graph *graph);
@@ -52,6 +63,13 @@ GR_API gr_node *gr_create_map_node(gr_node *parent, const char *name);
 
 /* An input of a map node that every item sees whole. */
 GR_API void gr_set_whole(gr_node *map, int input);
+
+/* A node that runs one of two child graphs, which gr_branch gives as internal nodes. Its input 0 is
+ * the condition, one bool. Its input i + 1 feeds input i of each branch that has one, and its
+ * outputs are those of the branch that is taken, so nothing is bound. A branch can have no state
+ * and no delay edges. */
+GR_API gr_node *gr_create_if_node(gr_node *parent, const char *name);
+GR_API gr_node *gr_branch(gr_node *if_node, bool condition);
 
 /* Names a leaf's output, so that gr_compile_options.keep can ask for it. */
 GR_API void gr_name_output(gr_node *leaf, int port, const char *name);
@@ -129,6 +147,9 @@ typedef struct gr_port {
     const char *name; /* lives as long as the graph or plan that was asked */
     gr_tensor tensor; /* the type and shape; for an input with a default, its data too */
 } gr_port;
+
+/* The name of an open extent of a declared input, or NULL. */
+GR_API const char *gr_node_extent_name(const gr_node *internal_node, int input, int axis);
 
 GR_API int gr_node_input_count(const gr_node *internal_node);
 GR_API int gr_node_output_count(const gr_node *internal_node);

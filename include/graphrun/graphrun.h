@@ -6,6 +6,7 @@
 #ifndef GRAPHRUN_GRAPHRUN_H
 #define GRAPHRUN_GRAPHRUN_H
 
+#include <graphrun/cache.h>
 #include <graphrun/common.h>
 #include <graphrun/files.h>
 #include <graphrun/function.h>

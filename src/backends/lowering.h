@@ -67,6 +67,7 @@ typedef enum gri_step_kind {
     GRI_FUNCTION_STEP,
     GRI_INSTANCES_STEP,
     GRI_MAP_STEP,
+    GRI_IF_STEP,
     GRI_RECALL_STEP,
     GRI_RETAIN_STEP,
     GRI_STEP_KINDS,
@@ -99,6 +100,7 @@ typedef struct gri_lowering {
     const gri_target *target;
     gri_arena *arena;      /* lasts as long as the compilation */
     gri_arena *plan_arena; /* lasts as long as the plan */
+    gri_budget *budget;
     gr_error *error;
     const gri_leaf *leaf; /* the one being lowered */
     GRI_LIST(gri_emitted *) steps;

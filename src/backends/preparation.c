@@ -81,6 +81,10 @@ static gr_status compute_constant(gri_lowering *lowering, const gri_step *step,
                                   const gr_allocator *allocator)
 {
     gri_value *output = step->outputs[0];
+    GRI_TRY(gri_spend(lowering->budget,
+                      gri_saturating_add(gr_tensor_bytes(&output->tensor), step->scratch_bytes),
+                      "packed weights", lowering->error));
+    gri_refund(lowering->budget, step->scratch_bytes);
     GRI_TRY(make_constant(lowering, output,
                           gri_blob_create(allocator, gr_tensor_bytes(&output->tensor))));
     return run_now(lowering, step);

@@ -4,6 +4,7 @@ sources += files(
   'clock.c',
   'error.c',
   'half.c',
+  'limits.c',
   'memory.c',
   'names.c',
   'sized.c',

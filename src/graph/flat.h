@@ -19,6 +19,13 @@ enum {
     GRI_ROW_MAJOR = 0
 };
 
+/* Why a value's elements should be computed before shapes are inferred, if they can be. */
+typedef enum gri_need {
+    GRI_NOT_NEEDED,
+    GRI_HELPS_SHAPES,   /* a shape may follow from them */
+    GRI_DECIDES_SHAPES, /* one does, so a plan may be made for just these values of an input */
+} gri_need;
+
 typedef struct gri_value {
     gr_tensor tensor;   /* its shape is the logical one in any layout; a constant has data */
     gri_blob *blob;     /* holds that data */
@@ -27,8 +34,8 @@ typedef struct gri_value {
     gri_leaf *reader;   /* the last one */
     size_t readers;     /* input ports that it feeds */
     bool is_output;     /* the host reads it */
-    bool decides_shape; /* some shape rule needs its elements, so they are computed first */
-    bool is_dynamic;    /* only a run can tell its shape, so `tensor` may be open */
+    gri_need need;
+    bool is_dynamic; /* only a run can tell its shape, so `tensor` may be open */
     gri_expectation *expectations;
 
     /* Set while lowering. */
@@ -60,6 +67,7 @@ typedef enum gri_leaf_kind {
     GRI_OP_LEAF,
     GRI_DYNAMIC_LEAF, /* an op whose shapes turn out to depend on data */
     GRI_FUNCTION_LEAF,
+    GRI_IF_LEAF,
     GRI_MAP_LEAF,
     /* Works out the extents of its node. Its inputs are those that bring an extent, by axis, and
      * then by edge the extents of the nodes that feed it one to one. */
@@ -115,8 +123,8 @@ typedef struct gri_flatten_options {
     size_t keep_count;
 } gri_flatten_options;
 
-/* Checks the structure under `node`, the graph's root or a map node, and flattens it into `arena`.
- * A map node below it becomes one leaf. */
+/* Checks the structure under `node`, the graph's root, a map node or a branch, and flattens it into
+ * `arena`. A map or If node below it becomes one leaf. */
 gr_status gri_flatten(const gr_node *node, const gri_flatten_options *options, gri_arena *arena,
                       gri_flat *flat, gr_error *error);
 

@@ -166,14 +166,19 @@ static gr_status replicate(flattening *state, scope *in, const gr_node *node, co
     return GR_OK;
 }
 
+static gri_leaf_kind leaf_kind_of(const gr_node *node)
+{
+    if (node->op)
+        return node->function ? GRI_FUNCTION_LEAF : GRI_OP_LEAF;
+    return node->is_map ? GRI_MAP_LEAF : GRI_IF_LEAF;
+}
+
 static gr_status add_leaf(flattening *state, scope *in, const gr_node *node, const wire *inputs,
                           size_t input_count)
 {
     flat_child *child = &in->children[node->index];
     gri_leaf like = {
-        .kind = node->is_map     ? GRI_MAP_LEAF
-                : node->function ? GRI_FUNCTION_LEAF
-                                 : GRI_OP_LEAF,
+        .kind = leaf_kind_of(node),
         .node = node,
         .input_count = input_count,
         .output_count = gri_max(node->outputs.count, node->kind == GRI_OP_NODE),

@@ -13,6 +13,8 @@ gr_graph *gr_graph_create_with(const gr_graph_options *options)
     gr_graph_options known;
     gr_error mistake = {0};
     gri_sized_read(&known, sizeof known, options, &mistake);
+    gri_limits limits;
+    gri_limits_from(&known, &limits, &mistake);
     gri_arena arena = gri_arena_make(known.allocator);
     gr_graph *graph = GRI_NEW(&arena, gr_graph, 1);
     if (!graph)
@@ -20,13 +22,16 @@ gr_graph *gr_graph_create_with(const gr_graph_options *options)
     graph->arena = arena;
     graph->root = (gr_node){.graph = graph, .kind = GRI_INTERNAL_NODE};
     graph->mistake = mistake;
+    graph->references = 1;
+    graph->limits = limits;
+    graph->budget.limit = limits.memory_bytes;
     graph->registry = known.registry;
     return graph;
 }
 
 void gr_graph_destroy(gr_graph *graph)
 {
-    if (graph)
+    if (graph && atomic_fetch_sub(&graph->references, 1) == 1)
         gri_arena_free(&graph->arena);
 }
 
@@ -54,6 +59,8 @@ const char *gri_node_name(const gr_node *node)
         return node->op;
     if (node->kind == GRI_INTERNAL_NODE)
         return node->is_map ? "map" : "graph";
+    if (node->kind == GRI_IF_NODE)
+        return "if";
     return node->kind == GRI_CONSTANT_NODE ? "constant" : "node";
 }
 
@@ -104,8 +111,20 @@ const char *gri_node_string(const gr_node *node, const char *text)
     return copy;
 }
 
+static bool can_afford(const gr_node *node, const gr_tensor *constant)
+{
+    gr_error error;
+    if (gri_tensor_check(constant, &error) == GR_OK &&
+        gri_spend(&node->graph->budget, gr_tensor_bytes(constant), "a constant", &error) == GR_OK)
+        return true;
+    gri_mistake(node, error.status, "%s", error.message);
+    return false;
+}
+
 const gri_constant *gri_node_share_constant(const gr_node *node, const gri_constant *constant)
 {
+    if (!can_afford(node, &constant->tensor))
+        return NULL;
     gri_arena *arena = &node->graph->arena;
     const gri_constant *shared = gri_arena_copy(arena, constant, 1, sizeof *constant);
     bool held = shared && gri_arena_hold(arena, gri_blob_retain(constant->blob));
@@ -119,23 +138,23 @@ const gri_constant *gri_node_copy_tensor(const gr_node *node, const gr_tensor *t
     gri_arena *arena = &node->graph->arena;
     gr_error error;
     gri_constant *copy = GRI_NEW(arena, gri_constant, 1);
-    if (!gri_got_memory(node, copy))
+    if (!gri_got_memory(node, copy) || !can_afford(node, tensor))
         return NULL;
     if (gri_constant_copy(arena, tensor, copy, &error) != GR_OK)
         return gri_mistake(node, error.status, "%s", error.message);
     return copy;
 }
 
-static gr_node *create_child(gr_node *parent, const char *name, gri_node_kind kind)
+static gr_node *add_child(gr_node *parent, const char *name, gri_node_kind kind)
 {
-    if (!gri_node_usable(parent))
-        return NULL;
-    if (parent->kind != GRI_INTERNAL_NODE)
-        return gri_mistake(parent, GR_INVALID, "it is a leaf, so it cannot hold node '%s'",
-                           name ? name : "");
-    if (parent->depth == GRI_MAX_NESTING)
-        return gri_mistake(&parent->graph->root, GR_OVER_LIMIT, "nodes are nested over %d deep",
-                           GRI_MAX_NESTING);
+    gr_graph *graph = parent->graph;
+    if (parent->depth == graph->limits.nesting)
+        return gri_mistake(&graph->root, GR_OVER_LIMIT,
+                           "nodes are nested over %d deep, which is the limit",
+                           graph->limits.nesting);
+    if (graph->node_count++ == graph->limits.nodes)
+        return gri_mistake(&graph->root, GR_OVER_LIMIT, "it has over %zu nodes, which is the limit",
+                           graph->limits.nodes);
     gri_arena *arena = &parent->graph->arena;
     gr_node *node = GRI_NEW(arena, gr_node, 1);
     if (!gri_got_memory(parent, node && GRI_PUSH(arena, &parent->children, node)))
@@ -147,6 +166,33 @@ static gr_node *create_child(gr_node *parent, const char *name, gri_node_kind ki
     node->index = parent->children.count - 1;
     node->name = gri_node_string(parent, name && *name ? name : NULL);
     return node;
+}
+
+static gr_node *create_child(gr_node *parent, const char *name, gri_node_kind kind)
+{
+    if (!gri_node_usable(parent))
+        return NULL;
+    if (parent->kind != GRI_INTERNAL_NODE)
+        return gri_mistake(parent, GR_INVALID,
+                           "it is no internal node, so it cannot hold node '%s'", name ? name : "");
+    return add_child(parent, name, kind);
+}
+
+gr_node *gr_create_if_node(gr_node *parent, const char *name)
+{
+    gr_node *node = create_child(parent, name, GRI_IF_NODE);
+    bool has_branches = node && add_child(node, "else", GRI_INTERNAL_NODE) &&
+                        add_child(node, "then", GRI_INTERNAL_NODE);
+    return has_branches ? node : NULL;
+}
+
+gr_node *gr_branch(gr_node *if_node, bool condition)
+{
+    if (!gri_node_usable(if_node))
+        return NULL;
+    if (if_node->kind != GRI_IF_NODE)
+        return gri_mistake(if_node, GR_INVALID, "it is no If node, so it has no branches");
+    return if_node->children.items[condition];
 }
 
 gr_node *gr_create_node(gr_node *parent, const char *name, const char *op)

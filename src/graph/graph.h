@@ -4,10 +4,10 @@
 
 #include <graphrun/graph.h>
 
+#include "base/limits.h"
 #include "graph/function.h"
 
 enum {
-    GRI_MAX_NESTING = 128,   /* bounds the stack of whatever walks the tree */
     GRI_MAX_PORTS = 1 << 20, /* on each side of a node */
 };
 
@@ -16,6 +16,7 @@ typedef enum gri_node_kind {
     GRI_FUNCTION_NODE,
     GRI_CONSTANT_NODE,
     GRI_INTERNAL_NODE,
+    GRI_IF_NODE, /* its children are its branches, by the condition. Its ports are like an op's */
 } gri_node_kind;
 
 /* What feeds a port: a sibling's output (an edge), the parent's input (a bind), or nothing. */
@@ -83,12 +84,22 @@ struct gr_graph {
     gri_arena arena;
     gr_node root;
     gr_error mistake; /* the first one */
+    atomic_size_t references;
+    gri_limits limits;
+    gri_budget budget; /* for its constants */
+    size_t node_count;
     gri_names functions;
     const gr_registry *registry; /* borrowed, for the files that are loaded into it */
 };
 
 /* The node's own name, its first output's, or its op's. Never NULL. */
 const char *gri_node_name(const gr_node *node);
+
+/* Whether it has as many ports as are connected, and not as many as it declares. */
+static inline bool gri_has_open_ports(const gr_node *node)
+{
+    return node->kind == GRI_OP_NODE || node->kind == GRI_IF_NODE;
+}
 
 /* How many inputs a function or an internal node declares. */
 size_t gri_node_input_count(const gr_node *node);

@@ -8,11 +8,11 @@ static gri_instances *instances_of(gr_node *node)
 {
     if (!gri_node_usable(node))
         return NULL;
-    if (!node->parent || node->is_map ||
+    if (!node->parent || node->is_map || node->parent->kind == GRI_IF_NODE ||
         (node->kind != GRI_FUNCTION_NODE && node->kind != GRI_INTERNAL_NODE))
         return gri_mistake(node, GR_INVALID,
-                           "only a C function, or an internal node that is neither the root nor a "
-                           "map, can have instances");
+                           "only a C function, or an internal node that is not the root, a map or "
+                           "a branch, can have instances");
     if (node->instances)
         return node->instances;
     node->instances = GRI_NEW(&node->graph->arena, gri_instances, 1);

@@ -39,7 +39,7 @@ int gr_add_output(gr_node *node, const char *name)
 
 static bool has_port(const gr_node *node, const char *side, int port, size_t declared)
 {
-    size_t count = node->kind == GRI_OP_NODE ? GRI_MAX_PORTS : declared;
+    size_t count = gri_has_open_ports(node) ? GRI_MAX_PORTS : declared;
     if (port >= 0 && (size_t)port < count)
         return true;
     gri_mistake(node, GR_INVALID, "it has no %s %d", side, port);
@@ -126,6 +126,16 @@ static void feed(gr_node *node, int port, gri_source source)
         *fed = source;
 }
 
+static bool can_connect(const gr_node *node)
+{
+    if (node && !node->parent)
+        gri_mistake(node, GR_INVALID, "the root has no parent to bind to");
+    else if (node && node->parent->kind == GRI_IF_NODE)
+        gri_mistake(node, GR_INVALID,
+                    "a branch has the ports of its If node, and is not connected");
+    return gri_node_usable(node);
+}
+
 static bool can_join(const gr_node *from, const gr_node *to, int from_port, int to_port)
 {
     if (!from || !to)
@@ -135,7 +145,7 @@ static bool can_join(const gr_node *from, const gr_node *to, int from_port, int 
                     "input %d cannot take an edge from output %d of '%s', which is not its "
                     "sibling; bind the value through the ports of the parents",
                     to_port, from_port, gri_node_name(from));
-    return from && gri_node_usable(to);
+    return from && can_connect(to);
 }
 
 static void order(const gr_node *from, gr_node *to, unsigned flags)
@@ -171,22 +181,15 @@ void gr_create_delay(gr_node *from, gr_node *to, const gr_tensor *initial, int f
         feed(to, to_port, (gri_source){from, from_port, GR_ALL_TO_ALL, copy});
 }
 
-static bool can_bind(const gr_node *child)
-{
-    if (child && !child->parent)
-        gri_mistake(child, GR_INVALID, "the root has no parent to bind to");
-    return gri_node_usable(child);
-}
-
 void gr_bind_input(gr_node *child, int parent_port, int child_port)
 {
-    if (can_bind(child) && declared_input(child->parent, parent_port))
+    if (can_connect(child) && declared_input(child->parent, parent_port))
         feed(child, child_port, (gri_source){.node = child->parent, .port = parent_port});
 }
 
 void gr_bind_output(gr_node *child, int child_port, int parent_port)
 {
-    if (!can_bind(child) || !use_output(child, child_port))
+    if (!can_connect(child) || !use_output(child, child_port))
         return;
     gr_node *parent = child->parent;
     if (!has_port(parent, "output", parent_port, parent->outputs.count))
@@ -198,6 +201,13 @@ void gr_bind_output(gr_node *child, int child_port, int parent_port)
                     gri_node_name(child));
     else
         output->source = (gri_source){.node = child, .port = child_port};
+}
+
+const char *gr_node_extent_name(const gr_node *internal_node, int input, int axis)
+{
+    bool exists =
+        input >= 0 && input < gr_node_input_count(internal_node) && axis >= 0 && axis < GR_MAX_RANK;
+    return exists ? internal_node->inputs.items[input].symbols[axis] : NULL;
 }
 
 int gr_node_input_count(const gr_node *internal_node)

@@ -74,6 +74,10 @@ struct gri_op {
     /* Its first output is the bytes of its first input under another shape. */
     bool is_view;
 
+    /* The extents that `infer` gives are only bounds, which `compute` lowers to what the data
+     * makes. */
+    bool bounds_outputs;
+
     /* For a family whose ops share their functions. */
     const void *detail;
 };

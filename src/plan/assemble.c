@@ -7,7 +7,8 @@ static gri_operand *add_operand(gr_plan *plan, gri_value *value)
     gri_operand *operand = GRI_NEW(&plan->arena, gri_operand, 1);
     if (!operand || !GRI_PUSH(&plan->arena, &plan->operands, operand))
         return NULL;
-    *operand = (gri_operand){.tensor = value->tensor, .index = plan->operands.count - 1};
+    *operand = (gri_operand){
+        .tensor = value->tensor, .blob = value->blob, .index = plan->operands.count - 1};
     return value->operand = operand;
 }
 

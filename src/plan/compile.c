@@ -14,10 +14,19 @@ static gr_status flatten(gri_compilation *compilation)
 static gr_status run_passes(gri_compilation *compilation)
 {
     static gr_status (*const passes[])(gri_compilation *) = {
-        flatten,         gri_resolve_ops, gri_settle_inputs,
-        gri_infer,       gri_fold,        gri_place,
-        gri_fuse,        gri_lower,       gri_find_dependencies,
-        gri_plan_memory, gri_assemble,    gri_link_steps,
+        gri_check_vocabulary,
+        flatten,
+        gri_resolve_ops,
+        gri_settle_inputs,
+        gri_infer,
+        gri_fold,
+        gri_place,
+        gri_fuse,
+        gri_lower,
+        gri_find_dependencies,
+        gri_plan_memory,
+        gri_assemble,
+        gri_link_steps,
     };
     for (size_t i = 0; i < GRI_COUNT(passes); i++)
         GRI_TRY(passes[i](compilation));
@@ -31,13 +40,18 @@ void gri_plan_free(gr_plan *plan)
     gri_arena_free(&plan->arena);
 }
 
-gr_status gri_plan_make(const gri_venue *venue, const gr_node *root, const char *prefix,
+gr_status gri_plan_make(const gri_venue *venue, const gri_subject *subject,
                         const gr_compile_options *options, gr_plan **plan, gr_error *error)
 {
     *plan = NULL;
     gri_arena arena = gri_arena_make(&venue->allocator);
-    gri_compilation compilation = {
-        .venue = venue, .root = root, .prefix = prefix, .arena = &arena, .error = error};
+    gri_compilation compilation = {.venue = venue,
+                                   .root = subject->root,
+                                   .prefix = subject->prefix,
+                                   .enclosing_inputs = subject->inputs,
+                                   .budget = subject->budget,
+                                   .arena = &arena,
+                                   .error = error};
     GRI_TRY(gri_sized_read(&compilation.options, sizeof compilation.options, options, error));
 
     gri_arena plan_arena = gri_arena_make(&venue->allocator);
@@ -45,7 +59,7 @@ gr_status gri_plan_make(const gri_venue *venue, const gr_node *root, const char 
     if (!compilation.plan)
         return GRI_NO_MEMORY(error);
     compilation.plan->arena = plan_arena;
-    compilation.plan->root_depth = root->depth;
+    compilation.plan->root_depth = subject->root->depth;
     atomic_init(&compilation.plan->references, 1);
 
     gri_float_mode mode = gri_float_mode_enter(false);

@@ -7,9 +7,9 @@ bool gri_op_needs_the_run(const gri_leaf *leaf)
     for (size_t port = 0; port < leaf->input_count; port++) {
         const gri_value *input = leaf->inputs[port];
         const gri_input_rule *rule = gri_op_input(leaf->op, port);
-        if (input &&
-            (input->is_dynamic || (rule && rule->use == GRI_DECIDES_SHAPE &&
-                                   !gri_is_constant(input) && gr_tensor_count(&input->tensor) > 0)))
+        bool is_read = rule && (rule->use == GRI_DECIDES_SHAPE || leaf->op->bounds_outputs);
+        if (input && (input->is_dynamic ||
+                      (is_read && !gri_is_constant(input) && gr_tensor_count(&input->tensor) > 0)))
             return true;
     }
     return false;

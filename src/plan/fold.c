@@ -9,7 +9,8 @@ static bool reads_elements(const gri_leaf *leaf, size_t port)
 static bool needs_only_constants(const gri_leaf *leaf)
 {
     for (size_t port = 0; port < leaf->input_count; port++)
-        if (reads_elements(leaf, port) && !gri_is_constant(leaf->inputs[port]))
+        if (reads_elements(leaf, port) && !gri_is_constant(leaf->inputs[port]) &&
+            gr_tensor_count(&leaf->inputs[port]->tensor) > 0)
             return false;
     return true;
 }
@@ -34,6 +35,8 @@ static gr_status compute(gri_compilation *compilation, gri_leaf *leaf)
     gri_arena *arena = compilation->arena;
     for (size_t port = 0; port < leaf->output_count; port++) {
         gri_value *output = leaf->outputs[port];
+        GRI_TRY(gri_spend(compilation->budget, gr_tensor_bytes(&output->tensor),
+                          "a constant result", compilation->error));
         gri_blob *blob = gri_blob_create(&arena->allocator, gr_tensor_bytes(&output->tensor));
         if (!gri_arena_hold(arena, blob))
             return GRI_FAIL(compilation->error, GR_NO_MEMORY, "out of memory for %s",
@@ -43,6 +46,8 @@ static gr_status compute(gri_compilation *compilation, gri_leaf *leaf)
     }
     gri_call call;
     GRI_TRY(gri_leaf_call(leaf, arena, &call, compilation->error));
+    GRI_TRY(
+        gri_afford(compilation->budget, call.scratch_bytes, "working memory", compilation->error));
     call.scratch = gri_allocate(&arena->allocator, call.scratch_bytes);
     gr_status status = call.scratch ? gri_op_compute(&call) : GRI_NO_MEMORY(compilation->error);
     gri_release(&arena->allocator, call.scratch);
@@ -94,12 +99,14 @@ static void prune(gri_flat *flat)
 }
 
 /* A chain of folded ops then holds two results at a time, and not all of them. */
-static void let_go_of_inputs(const gri_leaf *leaf)
+static void let_go_of_inputs(const gri_compilation *compilation, const gri_leaf *leaf)
 {
     for (size_t port = 0; port < leaf->input_count; port++) {
         gri_value *input = leaf->inputs[port];
-        if (input && --input->readers == 0 && input->owns_blob && !input->is_output)
+        if (input && --input->readers == 0 && input->owns_blob && !input->is_output) {
+            gri_refund(compilation->budget, input->blob->bytes);
             gri_blob_discard(input->blob);
+        }
     }
 }
 
@@ -124,7 +131,7 @@ gr_status gri_fold(gri_compilation *compilation)
             continue;
         GRI_TRY(gri_blame(compilation, leaf, gri_try_folding(compilation, leaf)));
         if (gri_is_constant(leaf->outputs[0]))
-            let_go_of_inputs(leaf);
+            let_go_of_inputs(compilation, leaf);
     }
     prune(flat);
     return GR_OK;

@@ -191,6 +191,7 @@ static gr_status add_levels(gri_compilation *compilation, const gri_leaf *leaf, 
         gri_saturating_add(step->scratch_bytes, -step->scratch_bytes % GRI_ALIGNMENT);
     step->first_lane = compilation->plan->lane_count;
     compilation->plan->lane_count += gri_lanes_of(leaf);
+    gri_add_run_bytes(compilation->plan, step->shared_bytes, gri_lanes_of(leaf));
     emitted->inputs = inputs;
     emitted->input_count += count;
     return gri_check_instance_total(leaf->level, compilation->error);

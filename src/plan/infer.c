@@ -22,20 +22,28 @@ static gr_status resolve(gri_compilation *compilation, gri_leaf *leaf)
     return GR_OK;
 }
 
-static bool decides_shape(const gri_leaf *leaf)
+static gri_need need_of_outputs(const gri_leaf *leaf)
 {
+    gri_need need = GRI_NOT_NEEDED;
     for (size_t port = 0; port < leaf->output_count; port++)
-        if (leaf->outputs[port]->decides_shape)
-            return true;
-    return false;
+        if (leaf->outputs[port]->need > need)
+            need = leaf->outputs[port]->need;
+    return need;
 }
 
-static bool needs_elements_for_shapes(const gri_leaf *leaf, size_t port, bool decisive)
+static gri_need need_of_input(const gri_leaf *leaf, size_t port, gri_need of_outputs)
 {
     if (leaf->kind == GRI_FUNCTION_LEAF)
-        return leaf->node->function->inputs[port].flags & GR_DECIDES_SHAPE;
+        return leaf->node->function->inputs[port].flags & GR_DECIDES_SHAPE ? GRI_DECIDES_SHAPES
+                                                                           : GRI_NOT_NEEDED;
+    if (leaf->kind == GRI_IF_LEAF || leaf->kind == GRI_MAP_LEAF)
+        return GRI_HELPS_SHAPES;
     const gri_input_rule *rule = leaf->op ? gri_op_input(leaf->op, port) : NULL;
-    return rule && (rule->use == GRI_DECIDES_SHAPE || (rule->use == GRI_DATA && decisive));
+    if (!rule || rule->use == GRI_SHAPE_ONLY)
+        return GRI_NOT_NEEDED;
+    if (leaf->op->bounds_outputs)
+        return GRI_HELPS_SHAPES;
+    return rule->use == GRI_DECIDES_SHAPE ? GRI_DECIDES_SHAPES : of_outputs;
 }
 
 gr_status gri_resolve_ops(gri_compilation *compilation)
@@ -48,10 +56,12 @@ gr_status gri_resolve_ops(gri_compilation *compilation)
     }
     for (size_t i = count; i-- > 0;) {
         const gri_leaf *leaf = leaves[i];
-        bool decisive = decides_shape(leaf);
-        for (size_t port = 0; port < leaf->input_count; port++)
-            if (leaf->inputs[port] && needs_elements_for_shapes(leaf, port, decisive))
-                leaf->inputs[port]->decides_shape = true;
+        gri_need of_outputs = need_of_outputs(leaf);
+        for (size_t port = 0; port < leaf->input_count; port++) {
+            gri_need need = need_of_input(leaf, port, of_outputs);
+            if (leaf->inputs[port] && need > leaf->inputs[port]->need)
+                leaf->inputs[port]->need = need;
+        }
     }
     return GR_OK;
 }
@@ -103,7 +113,16 @@ static gr_status check_expectation(inference *state, const gri_expectation *expe
 
 static gr_status check_expectations(inference *state, gri_value *const *values, size_t count)
 {
+    int max_rank = state->compilation->root->graph->limits.rank;
     for (size_t i = 0; i < count; i++) {
+        if (values[i]->tensor.rank > max_rank) {
+            gri_error_set(state->compilation->error, GR_OVER_LIMIT,
+                          "%s is over the limit of rank %d",
+                          gri_tensor_text(&values[i]->tensor).text, max_rank);
+            return values[i]->producer
+                       ? gri_blame(state->compilation, values[i]->producer, GR_OVER_LIMIT)
+                       : GR_OVER_LIMIT;
+        }
         for (const gri_expectation *each = values[i]->expectations; each; each = each->next) {
             gr_status status = check_expectation(state, each, &values[i]->tensor);
             if (status != GR_OK) {
@@ -125,7 +144,8 @@ gr_status gri_infer_op(gri_compilation *compilation, gri_leaf *leaf)
     GRI_TRY(gri_op_infer(&call));
     leaf->scratch_bytes = call.scratch_bytes;
     leaf->flops = gri_op_flops(&call);
-    return decides_shape(leaf) ? gri_try_folding(compilation, leaf) : GR_OK;
+    bool is_needed_now = need_of_outputs(leaf) != GRI_NOT_NEEDED || leaf->op->bounds_outputs;
+    return is_needed_now ? gri_try_folding(compilation, leaf) : GR_OK;
 }
 
 gr_status gri_infer(gri_compilation *compilation)
@@ -137,8 +157,9 @@ gr_status gri_infer(gri_compilation *compilation)
         gri_leaf *leaf = flat->leaves.items[i];
         if (leaf->kind == GRI_OP_LEAF && gri_op_needs_the_run(leaf))
             leaf->kind = GRI_DYNAMIC_LEAF;
+        gri_value *const *outputs = leaf->outputs; /* an If may replace them */
         GRI_TRY(gri_blame(compilation, leaf, gri_class_of(leaf)->infer(compilation, leaf)));
-        GRI_TRY(check_expectations(&state, leaf->outputs, leaf->output_count));
+        GRI_TRY(check_expectations(&state, outputs, leaf->output_count));
     }
     return GR_OK;
 }

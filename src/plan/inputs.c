@@ -33,6 +33,19 @@ static gr_status choose_shape(const gri_declared_input *declared, const gr_tenso
     return gri_port_value_check(tensor, error);
 }
 
+/* A constant of the enclosing plan is one of this plan too, and a dynamic value stays dynamic. */
+static void inherit_input(gri_compilation *compilation, size_t index)
+{
+    const gri_value *outer = &compilation->enclosing_inputs[index];
+    gri_value *value = compilation->flat.inputs.items[index].value;
+    gri_plan_input *input = &compilation->plan->inputs.items[index];
+    value->tensor = input->tensor = outer->tensor;
+    value->blob = outer->blob;
+    value->is_dynamic = input->is_dynamic = outer->is_dynamic;
+    input->role = outer->blob ? GRI_FIXED : GRI_FED;
+    input->tensor.data = NULL;
+}
+
 static gr_status settle_input(gri_compilation *compilation, size_t index)
 {
     const gr_compile_options *options = &compilation->options;
@@ -43,7 +56,7 @@ static gr_status settle_input(gri_compilation *compilation, size_t index)
     gri_value *value = compilation->flat.inputs.items[index].value;
     GRI_TRY(choose_shape(declared, given, &value->tensor, compilation->error));
     /* A short list is a shape or its scales. Anything longer is data, and the shape is dynamic. */
-    if (input->role == GRI_FED && value->decides_shape && given && given->data &&
+    if (input->role == GRI_FED && value->need == GRI_DECIDES_SHAPES && given && given->data &&
         given->type != GR_POINTER && gr_tensor_count(given) <= (size_t)2 * GR_MAX_RANK)
         input->role = GRI_DECISIVE;
 
@@ -88,6 +101,10 @@ gr_status gri_settle_inputs(gri_compilation *compilation)
     for (size_t i = 0; i < options->constant_count; i++)
         GRI_TRY(mark_fixed(compilation, options->constants ? options->constants[i] : NULL));
     for (size_t i = 0; i < count; i++) {
+        if (compilation->enclosing_inputs) {
+            inherit_input(compilation, i);
+            continue;
+        }
         gr_status status = settle_input(compilation, i);
         GRI_TRY(GRI_IN_CONTEXT(status, compilation->error, "input %zu (%s)", i,
                                plan->inputs.items[i].name));

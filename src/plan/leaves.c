@@ -12,6 +12,7 @@ const gri_leaf_class *gri_class_of(const gri_leaf *leaf)
         [GRI_OP_LEAF] = {NULL, gri_infer_op, lower_op},
         [GRI_DYNAMIC_LEAF] = {NULL, gri_infer_dynamic, gri_lower_dynamic},
         [GRI_FUNCTION_LEAF] = {NULL, gri_infer_function, gri_lower_function, true},
+        [GRI_IF_LEAF] = {"If", gri_infer_if, gri_lower_if, true},
         [GRI_MAP_LEAF] = {"map", gri_infer_map, gri_lower_map, true},
         [GRI_EXTENTS_LEAF] = {"instances", gri_infer_extents, gri_lower_extents, true},
         [GRI_RECALL_LEAF] = {"delay", gri_infer_recall, gri_lower_recall, true},

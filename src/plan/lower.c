@@ -45,6 +45,7 @@ gr_status gri_lower(gri_compilation *compilation)
     *lowering = (gri_lowering){.target = &compilation->venue->target,
                                .arena = compilation->arena,
                                .plan_arena = &compilation->plan->arena,
+                               .budget = compilation->budget,
                                .error = compilation->error};
     gri_flat *flat = &compilation->flat;
     for (size_t i = 0; i < flat->leaves.count; i++) {

@@ -31,7 +31,7 @@ static gr_tensor slice_of(gr_tensor arriving, bool keeps)
 
 typedef struct mapping {
     gri_map_step step;
-    gr_tensor *slices; /* what the child is compiled for */
+    gri_value *slices; /* what the child is compiled for */
     size_t sliced_count;
     bool keeps_axis; /* the first sliced input does */
     int64_t items;   /* or GR_ANY */
@@ -65,7 +65,8 @@ static gr_status slice_input(mapping *map, const gri_leaf *leaf, size_t port, gr
     input->is_sliced = is_connected && !declared->is_whole;
     if (input->is_sliced)
         GRI_TRY(count_items(map, value, keeps, error));
-    gr_tensor *slice = &map->slices[port];
+    map->slices[port].blob = input->is_sliced ? NULL : value->blob;
+    gr_tensor *slice = &map->slices[port].tensor;
     *slice = gri_fill_open(input->is_sliced ? slice_of(value->tensor, keeps) : value->tensor,
                            &declared->tensor);
     if (gri_is_open(slice))
@@ -79,31 +80,6 @@ static gr_status slice_input(mapping *map, const gri_leaf *leaf, size_t port, gr
     if (input->expected.rank > GR_MAX_RANK)
         return GRI_FAIL(error, GR_OVER_LIMIT, "a stack of %s has too many axes",
                         gri_tensor_text(slice).text);
-    return GR_OK;
-}
-
-static gr_status compile_child(gri_compilation *compilation, const gri_leaf *leaf, mapping *map)
-{
-    gr_plan *plan = compilation->plan;
-    gr_compile_options options = {.size = sizeof options,
-                                  .inputs = map->slices,
-                                  .input_count = leaf->input_count,
-                                  .hint = leaf->hint,
-                                  .strict = compilation->options.strict};
-    const char *prefix = gri_arena_format(compilation->arena, "%s/", leaf->name);
-    if (!prefix || !GRI_RESERVE(&plan->arena, &plan->children, plan->children.count + 1))
-        return GRI_NO_MEMORY(compilation->error);
-    GRI_TRY(gri_plan_make(compilation->venue, leaf->node, prefix, &options, &map->step.child,
-                          compilation->error));
-    const gr_plan *child = plan->children.items[plan->children.count++] = map->step.child;
-    if (child->gates.count > 0)
-        return GRI_FAIL(compilation->error, GR_UNSUPPORTED,
-                        "its items run in any order, so '%s' can have no state and no delay edge",
-                        child->report.steps[child->gates.items[0].step].nodes->name);
-    for (size_t i = 0; i < child->warnings.count; i++)
-        if (!GRI_PUSH(&plan->arena, &plan->warnings, child->warnings.items[i]))
-            return GRI_NO_MEMORY(compilation->error);
-    plan->report.weight_bytes += child->report.weight_bytes;
     return GR_OK;
 }
 
@@ -130,7 +106,7 @@ gr_status gri_infer_map(gri_compilation *compilation, gri_leaf *leaf)
     gri_map_input *inputs = GRI_NEW(arena, gri_map_input, leaf->input_count);
     gr_tensor *outputs = GRI_NEW(arena, gr_tensor, leaf->output_count);
     mapping map = {.step = {.inputs = inputs, .outputs = outputs},
-                   .slices = GRI_NEW(compilation->arena, gr_tensor, leaf->input_count),
+                   .slices = GRI_NEW(compilation->arena, gri_value, leaf->input_count),
                    .items = GR_ANY};
     if (!inputs || !outputs || !map.slices)
         return GRI_NO_MEMORY(error);
@@ -141,7 +117,7 @@ gr_status gri_infer_map(gri_compilation *compilation, gri_leaf *leaf)
     }
     if (map.sliced_count == 0)
         return GRI_FAIL(error, GR_INVALID, "it is a map, but has no input to slice");
-    GRI_TRY(compile_child(compilation, leaf, &map));
+    GRI_TRY(gri_compile_child(compilation, leaf, leaf->node, map.slices, &map.step.child, error));
     for (size_t port = 0; port < leaf->output_count; port++) {
         const gri_plan_output *result = &map.step.child->outputs.items[port];
         gr_status status =
@@ -152,7 +128,8 @@ gr_status gri_infer_map(gri_compilation *compilation, gri_leaf *leaf)
     map.step.is_dynamic = map.items == GR_ANY;
     map.step.width =
         map.step.is_dynamic || (uint64_t)map.items > threads ? threads : (size_t)map.items;
-    map.step.index = compilation->plan->map_count++;
+    map.step.index = compilation->plan->nest_count++;
+    gri_add_run_bytes(compilation->plan, map.step.child->run_bytes, map.step.width);
     for (size_t port = 0; !map.step.is_dynamic && port < leaf->input_count; port++)
         if (inputs[port].is_sliced)
             inputs[port].expected.shape[0] = map.items;

@@ -257,5 +257,12 @@ gr_status gri_plan_memory(gri_compilation *compilation)
                         "the graph's values are too large to address");
     report->arena_bytes = state.top;
     report->scratch_bytes = gri_round_up(report->scratch_bytes, GRI_ALIGNMENT);
+    size_t scratch =
+        gri_saturating_multiply(report->scratch_bytes, compilation->venue->target.threads);
+    gr_plan *plan = compilation->plan;
+    plan->run_bytes = gri_saturating_add(plan->run_bytes, gri_saturating_add(state.top, scratch));
+    const gri_budget *budget = compilation->budget;
+    GRI_TRY(gri_afford(budget, plan->run_bytes, "a run's values", compilation->error));
+    plan->dynamic_bytes = budget->limit - budget->spent - plan->run_bytes;
     return GR_OK;
 }

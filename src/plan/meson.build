@@ -1,7 +1,9 @@
 sources += files(
   'ancestry.c',
   'assemble.c',
+  'branches.c',
   'call.c',
+  'children.c',
   'compile.c',
   'delays.c',
   'dependencies.c',
@@ -19,4 +21,5 @@ sources += files(
   'memory.c',
   'place.c',
   'plan.c',
+  'vocabulary.c',
 )

@@ -9,6 +9,8 @@ typedef struct gri_compilation {
     const gri_venue *venue;
     const gr_node *root;
     const char *prefix;
+    const gri_value *enclosing_inputs;
+    gri_budget *budget;
     gr_compile_options options;
     gri_arena *arena; /* freed when the compilation ends */
     gr_error *error;
@@ -17,6 +19,9 @@ typedef struct gri_compilation {
     gr_plan *plan;
     const gri_function_step *last_function;
 } gri_compilation;
+
+/* Lists the ops that are missing, anywhere in the graph. */
+gr_status gri_check_vocabulary(gri_compilation *compilation);
 
 /* Finds each leaf's op, and marks the values whose elements decide shapes. */
 gr_status gri_resolve_ops(gri_compilation *compilation);
@@ -68,6 +73,7 @@ gri_leaf_function gri_infer_op;
 gri_leaf_function gri_infer_dynamic, gri_lower_dynamic;
 gri_leaf_function gri_infer_function, gri_lower_function;
 gri_leaf_function gri_infer_map, gri_lower_map;
+gri_leaf_function gri_infer_if, gri_lower_if;
 gri_leaf_function gri_infer_extents, gri_lower_extents;
 gri_leaf_function gri_infer_recall, gri_lower_recall;
 gri_leaf_function gri_infer_retain, gri_lower_retain;
@@ -84,6 +90,10 @@ gri_step gri_step_of(const gri_leaf *leaf, const char *kernel);
 /* Emits the one step of a leaf that no back end lowers, and sets leaf->step. */
 gr_status gri_emit_own(gri_compilation *compilation, gri_leaf *leaf, gri_step_kind kind,
                        const gri_step *step);
+
+/* Compiles `root`, the leaf's map node or a branch of its If, into a plan that this one owns. */
+gr_status gri_compile_child(gri_compilation *compilation, const gri_leaf *leaf, const gr_node *root,
+                            const gri_value *inputs, gr_plan **child, gr_error *error);
 
 /* Puts the step behind a new gate. */
 gr_status gri_add_gate(gri_compilation *compilation, gri_emitted *step, const gr_tensor *initial);
@@ -109,6 +119,12 @@ gr_status gri_add_dependency(gri_compilation *compilation, gri_emitted *step, gr
 
 /* The first back end in the leaf's hint that can run it, or NULL. */
 const gri_backend *gri_hinted_backend(const gri_compilation *compilation, const gri_leaf *leaf);
+
+/* Counts memory that each run takes outside its arena. */
+static inline void gri_add_run_bytes(gr_plan *plan, size_t bytes, size_t times)
+{
+    plan->run_bytes = gri_saturating_add(plan->run_bytes, gri_saturating_multiply(bytes, times));
+}
 
 /* Puts the leaf's name before the message, if `status` is a failure. */
 static inline gr_status gri_blame(const gri_compilation *compilation, const gri_leaf *leaf,

@@ -16,6 +16,7 @@ typedef enum gri_storage {
 /* A value that steps or the host can see. Each run has a gr_tensor for it. */
 typedef struct gri_operand {
     gr_tensor tensor; /* has data only if it is a constant */
+    gri_blob *blob;
     gri_storage storage;
     size_t place;
     size_t index;
@@ -45,6 +46,7 @@ typedef struct gri_plan_input {
     const char *name;
     gr_tensor tensor; /* its data is the default, or the decisive elements, or NULL */
     gri_input_role role;
+    bool is_dynamic;           /* of a branch: each launch brings its shape too */
     bool is_written;           /* by an in-out port */
     GRI_LIST(size_t) operands; /* itself and its views */
 } gri_plan_input;
@@ -69,11 +71,14 @@ struct gr_plan {
     /* What a run needs beyond the arena. */
     GRI_LIST(gri_gate) gates;
     size_t lane_count;
-    size_t map_count;
+    size_t nest_count;
     size_t block_count;
 
-    GRI_LIST(gr_plan *) children; /* of its maps; it owns them */
-    int root_depth;               /* in the tree, of the node that it was made from */
+    GRI_LIST(gr_plan *) children; /* of its maps and Ifs; it owns them */
+    size_t
+        run_bytes; /* what one run of it, and of its children, takes before anything is dynamic */
+    uint64_t dynamic_bytes; /* what the memory limit leaves for that */
+    int root_depth;         /* in the tree, of the node that it was made from */
 
     GRI_LIST(const char *) warnings;
     gri_plan_report report;
@@ -94,9 +99,16 @@ typedef struct gri_venue {
     const gri_behaviours *behaviours;
 } gri_venue;
 
-/* Runs the passes on what is under `root`, the graph's or a map node, whose nodes' names start with
- * `prefix`. The plan has one reference and no runtime. */
-gr_status gri_plan_make(const gri_venue *venue, const gr_node *root, const char *prefix,
+/* What to compile: the graph's root, a map node or a branch. */
+typedef struct gri_subject {
+    const gr_node *root;
+    const char *prefix;      /* of its nodes' names */
+    const gri_value *inputs; /* as the enclosing plan knows them; NULL for the graph's root */
+    gri_budget *budget;
+} gri_subject;
+
+/* Runs the passes. The plan has one reference and no runtime. */
+gr_status gri_plan_make(const gri_venue *venue, const gri_subject *subject,
                         const gr_compile_options *options, gr_plan **plan, gr_error *error);
 
 /* Frees it, whatever its references. */

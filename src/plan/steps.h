@@ -53,8 +53,18 @@ typedef struct gri_map_step {
     const gr_tensor *outputs; /* with the first extent open */
     bool is_dynamic;
     size_t width; /* how many items run at once */
-    size_t index; /* among a run's maps */
+    size_t index; /* among a run's nests */
 } gri_map_step;
+
+typedef struct gri_if_step {
+    gr_plan *branches[2]; /* by the condition; NULL for one that is never taken, or cannot be */
+    const char *obstacle; /* why it cannot */
+    size_t output_count;
+    size_t index; /* among a run's nests */
+} gri_if_step;
+
+/* A condition with no data reads as false. */
+gr_status gri_read_condition(const gr_tensor *condition, bool *holds, gr_error *error);
 
 /* Something that frames pass one at a time and in order: a function's state, or a delayed value. */
 typedef struct gri_gate {

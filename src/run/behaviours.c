@@ -1,7 +1,7 @@
 /* How a run does each kind of task, and the two kinds that are built-in computations. */
 #include "base/float_mode.h"
 #include "run/functions.h"
-#include "run/maps.h"
+#include "run/nests.h"
 #include "run/session.h"
 
 #include <string.h>
@@ -69,6 +69,7 @@ const gri_behaviours gri_run_behaviours = {
             [GRI_FUNCTION_STEP] = &gri_function_behaviour,
             [GRI_INSTANCES_STEP] = &gri_instances_behaviour,
             [GRI_MAP_STEP] = &gri_map_behaviour,
+            [GRI_IF_STEP] = &gri_if_behaviour,
             [GRI_RECALL_STEP] = &gri_recall_behaviour,
             [GRI_RETAIN_STEP] = &gri_retain_behaviour,
         },

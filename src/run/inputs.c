@@ -68,27 +68,42 @@ static bool is_own_memory(const gr_run *run, const void *data)
     return own;
 }
 
-gr_status gri_feed_input(gr_run *run, size_t index, void *data, gr_error *error)
+/* A default is the plan's, and what a parent passes on may have other readers. */
+static bool may_write(const gr_run *run, const gri_plan_input *input, const void *data)
+{
+    return data != input->tensor.data && !run->driver.parent && !is_own_memory(run, data);
+}
+
+static bool needs_copy(const gr_run *run, const gri_plan_input *input, const gr_tensor *given)
+{
+    /* A dynamic input may reach an in-out port unmarked. */
+    bool is_written = input->is_written || input->is_dynamic;
+    return (uintptr_t)given->data % gr_type_size(given->type) != 0 ||
+           is_own_memory(run, given->data) || (is_written && !may_write(run, input, given->data));
+}
+
+gr_status gri_feed_input(gr_run *run, size_t index, const gr_tensor *given, gr_error *error)
 {
     const gri_plan_input *input = &run->plan->inputs.items[index];
     gri_staged_input *staged = &run->staged[index];
-    size_t bytes = gr_tensor_bytes(&input->tensor);
     staged->write_back = NULL;
-    if (bytes > 0 && input->role == GRI_FED) {
-        /* A default is the plan's, and an item may have other readers: neither is ours to write. */
-        bool lent = data != input->tensor.data && !run->driver.parent && !is_own_memory(run, data);
-        bool aligned = (uintptr_t)data % gr_type_size(input->tensor.type) == 0;
-        if (!aligned || (!lent && (input->is_written || is_own_memory(run, data)))) {
-            if (!gri_block_reserve(run, &staged->copy, bytes, 0))
-                return GRI_NO_MEMORY(error);
-            staged->write_back = lent && input->is_written ? data : NULL;
-            data = memcpy(staged->copy.memory, data, bytes);
-        }
-    } else if (input->tensor.type != GR_POINTER) {
+    if (input->role != GRI_FED)
+        return GR_OK;
+    size_t bytes = gr_tensor_bytes(given);
+    void *data = given->data;
+    if (bytes == 0 && given->type != GR_POINTER) {
         data = run->values; /* steps may count on a pointer, even to no elements */
+    } else if (bytes > 0 && needs_copy(run, input, given)) {
+        GRI_TRY(gri_block_reserve(run, &staged->copy, bytes, 0, error));
+        staged->write_back = input->is_written && may_write(run, input, data) ? data : NULL;
+        data = memcpy(staged->copy.memory, data, bytes);
     }
-    for (size_t i = 0; i < input->operands.count; i++)
-        run->tensors[input->operands.items[i]].data = data;
+    for (size_t i = 0; i < input->operands.count; i++) {
+        gr_tensor *tensor = &run->tensors[input->operands.items[i]];
+        if (input->is_dynamic)
+            *tensor = *given;
+        tensor->data = data;
+    }
     return GR_OK;
 }
 
@@ -97,7 +112,7 @@ gr_status gri_feed_inputs(gr_run *run, const gr_tensor *inputs, size_t count, gr
     for (size_t i = 0; i < run->plan->inputs.count; i++) {
         const gr_tensor *given =
             i < count && !is_absent(&inputs[i]) ? &inputs[i] : &run->plan->inputs.items[i].tensor;
-        GRI_TRY(gri_feed_input(run, i, given->data, error));
+        GRI_TRY(gri_feed_input(run, i, given, error));
     }
     return GR_OK;
 }

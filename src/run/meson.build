@@ -1,5 +1,7 @@
 sources += files(
   'behaviours.c',
+  'branches.c',
+  'cache.c',
   'call.c',
   'counters.c',
   'frames.c',
@@ -9,6 +11,7 @@ sources += files(
   'launch.c',
   'mailbox.c',
   'maps.c',
+  'nests.c',
   'run.c',
   'runtime.c',
   'session.c',

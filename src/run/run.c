@@ -1,26 +1,33 @@
 #include "run/run.h"
 
 #include "run/functions.h"
-#include "run/maps.h"
+#include "run/nests.h"
 #include "run/session.h"
 #include "run/trace.h"
 
 #include <string.h>
 
-bool gri_block_reserve(gr_run *run, gri_block *block, size_t bytes, size_t kept)
+gr_status gri_block_reserve(gr_run *run, gri_block *block, size_t bytes, size_t kept,
+                            gr_error *error)
 {
     if (block->memory && bytes <= block->capacity)
-        return true;
+        return GR_OK;
+    gr_run *payer = run;
+    while (payer->driver.parent)
+        payer = payer->driver.parent;
     /* With room to spare, so that a shape that creeps up does not allocate in every frame. */
     size_t capacity = gri_max(bytes, block->capacity + block->capacity / 2);
+    GRI_TRY(gri_spend(&payer->budget, capacity - block->capacity, "a dynamic value", error));
     void *memory = gri_allocate(&run->arena.allocator, capacity);
-    if (!memory)
-        return false;
+    if (!memory) {
+        gri_refund(&payer->budget, capacity - block->capacity);
+        return GRI_FAIL(error, GR_NO_MEMORY, "out of memory for %zu bytes", capacity);
+    }
     if (block->memory)
         memcpy(memory, block->memory, kept);
     gri_release(&run->arena.allocator, block->memory);
     *block = (gri_block){memory, capacity};
-    return true;
+    return GR_OK;
 }
 
 gr_status gri_allocate_output(gr_run *run, const gri_plan_step *step, size_t output, size_t kept,
@@ -29,9 +36,7 @@ gr_status gri_allocate_output(gr_run *run, const gri_plan_step *step, size_t out
     size_t port = step->first_port + step->input_count + output;
     gr_tensor *tensor = run->ports[port];
     gri_block *block = &run->pool[run->plan->ports.items[port]->place];
-    if (!gri_block_reserve(run, block, gr_tensor_bytes(tensor), kept))
-        return GRI_FAIL(error, GR_NO_MEMORY, "out of memory for output %zu, %s", output,
-                        gri_tensor_text(tensor).text);
+    GRI_TRY(gri_block_reserve(run, block, gr_tensor_bytes(tensor), kept, error));
     tensor->data = block->memory;
     return GR_OK;
 }
@@ -115,7 +120,7 @@ static gr_status set_up(gr_run *run, gr_error *error)
     gri_owner owner = {run, run->driver.parent ? run->driver.parent->job : NULL, conclude,
                        gri_trace_tile};
     GRI_TRY(gri_job_create(run->scheduler, &run->plan->program, &owner, &run->job, error));
-    return gri_make_mappings(run, error);
+    return gri_make_nests(run, error);
 }
 
 gr_status gri_run_make(gr_plan *plan, gri_scheduler *scheduler, const gri_driver *driver,
@@ -127,6 +132,7 @@ gr_status gri_run_make(gr_plan *plan, gri_scheduler *scheduler, const gri_driver
         return GRI_NO_MEMORY(error);
     (*run)->arena = arena;
     (*run)->plan = plan;
+    (*run)->budget.limit = plan->dynamic_bytes;
     (*run)->driver = *driver;
     (*run)->scheduler = scheduler;
     gr_status status = set_up(*run, error);
@@ -144,7 +150,7 @@ void gri_run_free(gr_run *run)
     /* Children look at their parent's job until they are gone. */
     if (run->job)
         gri_job_quiesce(run->job);
-    gri_free_mappings(run);
+    gri_free_nests(run);
     gri_job_destroy(run->job);
     const gr_allocator *allocator = &run->arena.allocator;
     for (size_t i = 0; run->pool && i < run->plan->block_count; i++)

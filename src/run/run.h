@@ -49,7 +49,8 @@ struct gr_run {
     gri_block *pool;
     gri_staged_input *staged; /* by input */
     struct gri_lane *lanes;
-    struct gri_mapping *maps;
+    struct gri_nest *nests;
+    gri_budget budget; /* for its blocks. A child spends from its parent's */
 
     /* Of the latest launch. */
     unsigned launch; /* its number, as the job counts them */
@@ -92,8 +93,9 @@ void gri_name_step(const gr_run *run, const gri_plan_step *step, const gr_error 
 /* Stops the run with this error, unless it has been stopped already. `step` is the one to name. */
 void gri_run_fail(gr_run *run, const gri_plan_step *step, const gr_error *error);
 
-/* Makes room for `bytes`, and keeps the first `kept` of them. False when out of memory. */
-bool gri_block_reserve(gr_run *run, gri_block *block, size_t bytes, size_t kept);
+/* Makes room for `bytes`, and keeps the first `kept` of them. */
+gr_status gri_block_reserve(gr_run *run, gri_block *block, size_t bytes, size_t kept,
+                            gr_error *error);
 
 /* Gives a dynamic output of a step the memory for its shape, and keeps its first `kept` bytes. */
 gr_status gri_allocate_output(gr_run *run, const gri_plan_step *step, size_t output, size_t kept,
@@ -131,7 +133,7 @@ gr_status gri_check_input(const gr_plan *plan, size_t index, const gr_tensor *gi
 
 /* Points the run at inputs that have been checked. It fails only for lack of memory. */
 gr_status gri_feed_inputs(gr_run *run, const gr_tensor *inputs, size_t count, gr_error *error);
-gr_status gri_feed_input(gr_run *run, size_t index, void *data, gr_error *error);
+gr_status gri_feed_input(gr_run *run, size_t index, const gr_tensor *given, gr_error *error);
 
 /* After the run: returns to the caller's memory what in-out ports wrote to copies. */
 void gri_write_back_inputs(gr_run *run);

@@ -72,7 +72,8 @@ gr_status gr_compile(gr_runtime *runtime, const gr_graph *graph, const gr_compil
     if (!runtime)
         return GRI_FAIL(error, GR_INVALID, "the runtime is NULL");
     GRI_TRY(gri_graph_status(graph, error));
-    GRI_TRY(gri_plan_make(&runtime->venue, &graph->root, "", options, plan, error));
+    gri_subject subject = {&graph->root, "", NULL, &(gri_budget){graph->limits.memory_bytes}};
+    GRI_TRY(gri_plan_make(&runtime->venue, &subject, options, plan, error));
     atomic_fetch_add(&runtime->references, 1);
     (*plan)->runtime = runtime;
     return GR_OK;

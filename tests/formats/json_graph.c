@@ -311,10 +311,10 @@ TEST(graphs_nest_only_so_deep)
 {
     FILE *file = fopen("graph.json", "w");
     require(file);
-    for (int depth = 0; depth <= GRI_MAX_NESTING; depth++)
+    for (int depth = 0; depth <= 128; depth++)
         fputs("{\"graphrun\": 1, \"nodes\": [{\"name\": \"inner\", \"graph\": ", file);
     fputs("{}", file);
-    for (int depth = 0; depth <= GRI_MAX_NESTING; depth++)
+    for (int depth = 0; depth <= 128; depth++)
         fputs("}]}", file);
     fclose(file);
     assert_graph_refused("graph.json", GR_OVER_LIMIT, "nested over 128 deep");

@@ -129,6 +129,16 @@ TEST(an_unknown_op_or_attribute_gets_the_nearest_name)
     assert_refused(graph, NULL, GR_INVALID, "did you mean 'axis'?");
 }
 
+TEST(all_missing_ops_are_listed_at_once_wherever_they_are)
+{
+    gr_node *source = start();
+    add_op(root, "a", "Det", add_op(root, "b", "Det", source));
+    gr_create_node(gr_branch(gr_create_if_node(root, NULL), true), "c", "com.example.Blur");
+    assert_refused(graph, NULL, GR_UNSUPPORTED,
+                   "2 ops are not supported, though C functions can supply them: Det (node 'b'), "
+                   "com.example.Blur (node 'c')");
+}
+
 TEST(the_first_mistake_is_the_one_reported)
 {
     gr_node *source = start();
@@ -221,6 +231,7 @@ int main(void)
         cmocka_unit_test(a_declared_port_checks_type_and_shape),
         cmocka_unit_test(an_op_checks_types_and_shapes),
         cmocka_unit_test(an_unknown_op_or_attribute_gets_the_nearest_name),
+        cmocka_unit_test(all_missing_ops_are_listed_at_once_wherever_they_are),
         cmocka_unit_test(the_first_mistake_is_the_one_reported),
         cmocka_unit_test(nesting_has_a_limit),
         cmocka_unit_test(values_pass_through_nested_ports_in_any_declared_order),

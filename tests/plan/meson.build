@@ -1,4 +1,5 @@
 test_programs += {
   'passes': files('passes.c'),
   'memory': files('memory.c'),
+  'limits': files('limits.c'),
 }

@@ -4,6 +4,8 @@ test_programs += {
   'functions': files('functions.c'),
   'instances': files('instances.c'),
   'maps': files('maps.c'),
+  'branches': files('branches.c'),
+  'cache': files('cache.c'),
   'urgency': files('urgency.c'),
 }
 
