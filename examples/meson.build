@@ -16,3 +16,13 @@ example_programs = [
     dependencies: [graphrun_dep, libm, libpng],
   ),
 ]
+
+# A plug-in is not linked with the library: it uses the one in the program that loads it.
+edge_stages = shared_module(
+  'edge_stages',
+  files('edge_detector/plugin.c', 'edge_detector/stages.c'),
+  name_prefix: '',
+  include_directories: public_includes,
+  dependencies: libm,
+  gnu_symbol_visibility: 'hidden',
+)

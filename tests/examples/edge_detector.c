@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #define PROGRAM "build/examples/edge_detector"
+#define STAGES "build/examples/edge_stages.so"
 
 enum {
     MOST_PIXELS = 5000
@@ -193,12 +194,42 @@ TEST(a_file_that_cannot_be_read_or_written_is_named)
     expect_exit(2, PROGRAM, "good.png");
 }
 
+TEST(the_graph_file_gives_the_same_edges_through_the_plugin)
+{
+    picture image = draw_disc(&(uint64_t){7}, 71, 45);
+    picture edges = edges_of(&image);
+    float input[71 * 45];
+    float expected[71 * 45];
+    for (int i = 0; i < 71 * 45; i++) {
+        input[i] = (float)image.pixels[i];
+        expected[i] = (float)edges.pixels[i];
+    }
+    save_tensor("image.npy", input, GR_FLOAT32, GR_INTS(45, 71));
+    for (char threads[] = "0"; *threads <= '4'; *threads += 2) {
+        succeeds("examples/edge_detector/graph.json", "--plugin", STAGES, "--threads", threads,
+                 "-i", "image.npy", "-o", "edges.npy");
+        assert_file_holds("edges.npy", expected, sizeof expected / sizeof *expected);
+    }
+}
+
+TEST(a_stage_refuses_instances_that_are_not_its_pixels)
+{
+    write_graph("wrong.json",
+                "{'graphrun': 1, 'constants': [{'name': 'ones', 'shape': [2, 3], 'value': 1}],"
+                " 'nodes': [{'name': 'blur', 'function': 'smooth', 'instances': [2, 3],"
+                "   'inputs': ['ones', 'ones']}],"
+                " 'outputs': [{'name': 'blurred', 'from': 'blur'}]}");
+    refuses(1, "an instance for each pixel", "wrong.json", "--plugin", STAGES);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(a_step_gives_a_line_on_either_side_of_it),
         IN_FOLDER(each_frame_gets_its_own_edges_whatever_its_size),
         IN_FOLDER(a_file_that_cannot_be_read_or_written_is_named),
+        IN_FOLDER(the_graph_file_gives_the_same_edges_through_the_plugin),
+        IN_FOLDER(a_stage_refuses_instances_that_are_not_its_pixels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

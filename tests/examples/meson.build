@@ -8,7 +8,7 @@ foreach name : ['camera', 'edge_detector', 'matrix_product']
   test(
     'examples_' + name,
     program,
-    depends: [graphrun_program, example_programs],
+    depends: [graphrun_program, example_programs, edge_stages],
     env: test_environment,
     timeout: 300,
   )
