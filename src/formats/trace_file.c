@@ -55,7 +55,18 @@ static size_t plain_bytes(const unsigned char *text)
     return (size_t)(end - text);
 }
 
-/* A byte that is part of no character becomes the replacement character. */
+/* Perfetto shows a numeric escape undecoded, so only control characters get one. A byte that is
+ * part of no character becomes U+FFFD, the replacement character. */
+static void put_escaped(gri_sink *sink, unsigned char byte)
+{
+    if (byte < ' ')
+        put_format(sink, "\\u%04x", byte);
+    else if (byte < 0x80)
+        put_format(sink, "\\%c", byte);
+    else
+        put(sink, "\xef\xbf\xbd");
+}
+
 static void put_string(gri_sink *sink, const char *text)
 {
     put(sink, "\"");
@@ -63,10 +74,8 @@ static void put_string(gri_sink *sink, const char *text)
         size_t plain = plain_bytes(next);
         gri_sink_put(sink, next, plain);
         next += plain;
-        if (*next) {
-            put_format(sink, "\\u%04x", *next < 0x80 ? *next : 0xfffdU);
-            next++;
-        }
+        if (*next)
+            put_escaped(sink, *next++);
     }
     put(sink, "\"");
 }
