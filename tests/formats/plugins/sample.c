@@ -75,7 +75,7 @@ static const gr_function_attribute append_attributes[] = {{"digit", GR_INT_ATTRI
 
 static gr_status increment(gr_call *call)
 {
-    ++*(int64_t *)gr_call_output(call, 0)->data;
+    *(int64_t *)gr_call_output(call, 0)->data += *(const int64_t *)gr_call_user(call);
     return GR_OK;
 }
 
@@ -83,13 +83,14 @@ static const gr_function_port increment_ports[] = {{"count", GR_IN_OUT, GR_INT64
 
 gr_status gr_plugin_main(gr_registry *registry, gr_error *error)
 {
+    static int64_t one = 1;
     const size_t size = sizeof(gr_function);
     const gr_function functions[] = {
         {size, "scale", scale, PORTS(scale_ports), scale_attributes, 1},
         {size, "divide", divide, PORTS(divide_ports)},
         {size, "extents", extents, PORTS(extents_ports)},
         {size, "append", append, PORTS(append_ports), append_attributes, 1},
-        {size, "increment", increment, PORTS(increment_ports)},
+        {size, "increment", increment, &one, PORTS(increment_ports)},
     };
     gr_status status = GR_OK;
     for (int i = 0; i < COUNT(functions) && status == GR_OK; i++)
