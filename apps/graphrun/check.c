@@ -106,7 +106,7 @@ gr_status check_command(const environment *shared, gr_error *error)
             print_line("FAIL  %s: %s", folder, cause.message);
             failed++;
         }
-        fflush(stdout);
+        flush_results();
     }
     printf("%zu passed, %zu failed\n", given->operands.count - failed, failed);
     error->message[0] = '\0';

@@ -2,7 +2,6 @@
 #include "environment.h"
 #include "text.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
 
@@ -86,14 +85,6 @@ static gr_status perform(const options *given, gr_error *error)
     return GR_OK;
 }
 
-static bool flush_results(void)
-{
-    int cause = fflush(stdout) == 0 ? EIO : errno;
-    if (ferror(stdout))
-        print_message("cannot write to standard output: %s", strerror(cause));
-    return !ferror(stdout);
-}
-
 int main(int argc, char **argv)
 {
     /* hwloc's plug-ins are slow to load and find only devices. OpenBLAS's threads would compete
@@ -110,7 +101,9 @@ int main(int argc, char **argv)
         status = perform(&given, &error);
     release_options(&given);
 
-    bool written = flush_results();
+    int write_failure = flush_results();
+    if (write_failure)
+        print_message("cannot write to standard output: %s", strerror(write_failure));
     if (status != GR_OK && error.message[0])
         print_message("%s", error.message);
     if (status == WRONG_CALL) {
@@ -118,5 +111,5 @@ int main(int argc, char **argv)
         fprintf(stderr, "See 'graphrun %s%s--help'.\n", name, *name ? " " : "");
         return 2;
     }
-    return status == GR_OK && written ? 0 : 1;
+    return status == GR_OK && !write_failure ? 0 : 1;
 }

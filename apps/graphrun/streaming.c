@@ -109,7 +109,7 @@ static void finish_frames(streaming *state, size_t left)
             item->failure.status != GR_OK || pop_frame(state, item, &item->failure) != GR_OK;
         if (failed)
             report_failure(state, item);
-        fflush(stdout);
+        flush_results();
         advance_progress(&state->bar, failed);
         release_frame(state, item);
     }

@@ -18,6 +18,9 @@ char *clean_text(char *text, bool spare_ascii_controls);
 void print_line(const char *format, ...) GRI_PRINTF(1);
 void print_message(const char *format, ...) GRI_PRINTF(1);
 
+/* Flushes stdout. Gives 0, or the errno of the first failure to write there. */
+int flush_results(void);
+
 static inline bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;

@@ -70,10 +70,12 @@ TEST(a_number_must_be_whole_and_in_range)
 TEST(a_failed_write_to_stdout_is_a_failure)
 {
     write_sum_graph();
-    const char *calls[] = {"--version", REFERENCE_GRAPH, "inspect --json sum.json"};
+    const char *stream = CLASSIFIER " -i examples/classifier/samples";
+    const char *calls[] = {"--version", REFERENCE_GRAPH, "inspect --json sum.json", "check absent",
+                           stream};
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
         expect_exit(1, "/bin/sh", "-c", "exec $0 $1 >/dev/full", GRAPHRUN, calls[i]);
-        assert_contains(complaints, "cannot write to standard output");
+        assert_contains(complaints, "cannot write to standard output: No space left");
     }
 }
 
