@@ -24,10 +24,14 @@ enum {
 };
 
 /* Conv, MaxPool, AveragePool and the global pools, with auto_pad resolved. A tensor with fewer than
- * three spatial axes uses the last ones; the others have extent 1 and no padding. */
+ * three spatial axes uses the last ones; the others have extent 1 and no padding.
+ *
+ * ConvTranspose too, where `input` and `output` are its own and the roles are swapped: input
+ * position i adds to output positions i * stride - pad_before + k * dilation, where those exist.
+ * Its pads may be negative, and pad_after has output_padding taken off. */
 typedef struct gri_window {
     gri_window_axis axes[GRI_WINDOW_AXES];
-    int64_t groups;     /* Conv */
+    int64_t groups;     /* Conv and ConvTranspose */
     bool count_padding; /* AveragePool: padding counts in the divisor, though overhang never does */
     bool column_major;  /* MaxPool: the order in which its indices count */
 } gri_window;
@@ -44,7 +48,22 @@ typedef struct gri_product {
     float beta;
 } gri_product;
 
-/* Softmax and Concat. */
+enum {
+    GRI_EINSUM_OPERANDS = 16,
+    GRI_EINSUM_LABELS = 52 + GR_MAX_RANK, /* the letters, and the axes of an ellipsis */
+};
+
+/* Einsum. Labels are numbered: axis i of the output has label i, and the labels from the output's
+ * rank on are summed over. An operand's axis of extent 1 broadcasts to its label's extent, and a
+ * label that an operand repeats takes a diagonal. */
+typedef struct gri_einsum {
+    int label_count;
+    int64_t extents[GRI_EINSUM_LABELS];
+    uint8_t labels[GRI_EINSUM_OPERANDS][GR_MAX_RANK]; /* by operand and axis */
+} gri_einsum;
+
+/* Softmax, Concat and Split. Split's outputs follow one another from the start of the axis, but
+ * unused ones at the end are left out, so they may not cover it. */
 typedef struct gri_along_axis {
     int axis; /* not negative */
 } gri_along_axis;
