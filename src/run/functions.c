@@ -25,7 +25,9 @@ static gr_status prepare_output(gr_call *call, size_t index, bool skipped)
     const gri_function_port *port = &call->step->function->outputs[index];
     gr_tensor *output = call->outputs[index];
     if (gri_is_in_out(port)) {
-        output->data = call->inputs[port->counterpart]->data;
+        /* Any other is in place already, and a reader's prelude may be looking at it. */
+        if (output->type == GR_POINTER || gri_is_dynamic_output(call->step, index))
+            output->data = call->inputs[port->counterpart]->data;
     } else if (output->type == GR_POINTER) {
         output->data = NULL;
     } else {

@@ -104,7 +104,7 @@ bool perform(const visit *at)
     if (function->shares_memory)
         digest = at->shared[phase * members + member] += digest;
     if (at->phase < function->phases - 1)
-        return member == (phase + 1) % members;
+        return member == (phase % 2 ? 0 : members - 1);
     write_results(at, digest);
     return false;
 }

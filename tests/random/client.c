@@ -127,7 +127,8 @@ static bool is_right(const gr_tensor *got, const array *wanted, const value *lik
 static void check_values(const session *self, const trial *done, gr_run *run)
 {
     for (int id = 0; id < MAX_NODES; id++)
-        if (memcmp(done->actual.marks[id], done->expected.marks[id], sizeof *done->actual.marks))
+        if (memcmp(done->actual.marks[id], done->expected.marks[id],
+                   sizeof(uint32_t[MAX_INSTANCES])) != 0)
             complain(self, done, "the instances of n%d did something else", id);
     for (int i = 0; i < ROOT_INPUTS; i++)
         if (!are_equal(done->actual.inputs[i], done->expected.inputs[i], MAX_CELLS,

@@ -21,6 +21,7 @@ typedef struct client {
     char complaint[1200]; /* the first disagreement, or "" */
 } client;
 
-void run_client(void *self);
+/* The body of a thread, whose argument is a client. */
+void run_client(void *argument);
 
 #endif

@@ -401,6 +401,7 @@ static bool add_map(scope *in)
     for (int i = roll(in, 0, 1); i < 2; i++) {
         const value *result = map->results[map->output_count] =
             pick(&inner, is_static_and_made_here, NULL);
+        require(result);
         add_output(in, map, stack_of(result, items, map->inputs[0]->rank == items->rank));
     }
     return true;
