@@ -34,8 +34,8 @@ typedef struct gr_stream_options {
     size_t input_count;
 
     /* Called when there may be results to pop: on a thread that has finished, dropped or cancelled
-     * a frame, perhaps on several at once, or else through `mailbox`. Pop with no timeout until
-     * none is left, since one call may stand for several. */
+     * a frame, perhaps on several at once, or else through `mailbox`. Pop with a timeout of 0
+     * until none is left, since one call may stand for several; it must not wait for the stream. */
     void (*on_result)(void *user, gr_stream *stream);
     void *user;
     gr_mailbox *mailbox;
@@ -71,12 +71,13 @@ GR_API gr_status gr_stream_create(gr_plan *plan, const gr_stream_options *option
 GR_API gr_status gr_stream_destroy(gr_stream *stream);
 
 /* A frame that is refused does not come back: GR_TIMED_OUT, GR_CLOSED, or GR_INVALID for its
- * inputs. */
+ * inputs. A C function that waits here for room works on the stream's frames meanwhile. */
 GR_API gr_status gr_push(gr_stream *stream, const gr_frame *frame, uint64_t timeout,
                          gr_error *error);
 
 /* Works on the oldest frame until it has ended, and fills `result`, whose size the caller has set.
- * GR_OK says only that there is a result. GR_CLOSED: the stream is closed and has been drained. */
+ * GR_OK says only that there is a result. GR_CLOSED: the stream is closed and has been drained.
+ * With a timeout of 0 it does no work, so a runtime without workers needs a longer one. */
 GR_API gr_status gr_pop(gr_stream *stream, gr_result *result, uint64_t timeout, gr_error *error);
 
 /* Frees the result's run for another frame, and sets it to NULL. Release every result, in any

@@ -38,10 +38,8 @@ static void publish(gr_stream *stream)
     stream->has_news = false;
     uv_cond_broadcast(&stream->changed);
     uv_mutex_unlock(&stream->lock);
-    if (calls_back && stream->letter.mailbox)
-        gri_post(&stream->letter);
-    else if (calls_back)
-        stream->letter.deliver(stream);
+    if (calls_back)
+        gri_announce_results(stream);
 }
 
 static void start_frames(gr_stream *stream)
@@ -87,6 +85,17 @@ static bool wait_for_change(gr_stream *stream, uint64_t until)
     return true;
 }
 
+/* Lets go of the lock meanwhile. Returns false if the time is up. */
+static bool work_on(gr_stream *stream, const gri_frame *frame, uint64_t until)
+{
+    gri_job *job = frame->run->job;
+    unsigned launch = frame->run->launch;
+    uv_mutex_unlock(&stream->lock);
+    bool finished = gri_job_wait(job, &launch, until);
+    uv_mutex_lock(&stream->lock);
+    return finished;
+}
+
 /* The input that a frame runs with: its own, the stream's, or NULL. */
 static const gr_tensor *input_of(const gr_stream *stream, const gr_frame *frame, size_t index)
 {
@@ -109,6 +118,25 @@ static gr_status check_frame(const gr_stream *stream, const gr_frame *frame, gr_
     return GR_OK;
 }
 
+static const gri_frame *oldest_running(const gr_stream *stream)
+{
+    for (uint64_t number = stream->popped; number < stream->next_to_start; number++)
+        if (!frame_at(stream, number)->has_ended)
+            return frame_at(stream, number);
+    return NULL;
+}
+
+/* A node that pushes may hold the very slot that the frames need, so it works on them instead of
+ * sleeping. Returns false if the time is up. */
+static bool wait_for_room(gr_stream *stream, uint64_t until)
+{
+    const gri_frame *running =
+        gri_caller_holds_slot(stream->plan->runtime->scheduler) ? oldest_running(stream) : NULL;
+    if (running && gr_now() < until && !gri_job_encloses_caller(running->run->job))
+        return work_on(stream, running, until);
+    return wait_for_change(stream, until);
+}
+
 static gr_status make_room(gr_stream *stream, uint64_t until, gr_error *error)
 {
     do {
@@ -121,7 +149,7 @@ static gr_status make_room(gr_stream *stream, uint64_t until, gr_error *error)
             end_oldest_waiting(stream, GR_DROPPED);
         if (!is_full || stream->options.drop_oldest)
             return GR_OK;
-    } while (wait_for_change(stream, until));
+    } while (wait_for_room(stream, until));
     return GRI_FAIL(error, GR_TIMED_OUT, "the stream is full: results must be popped and released");
 }
 
@@ -157,15 +185,13 @@ gr_status gr_push(gr_stream *stream, const gr_frame *frame, uint64_t timeout, gr
     return status;
 }
 
-/* Lets go of the lock meanwhile. Returns false if the time is up. */
-static bool work_on(gr_stream *stream, const gri_frame *frame, uint64_t until)
+/* For an oldest frame that has no run, and so no job to notice its expiry. */
+static bool wait_for_start(gr_stream *stream, const gri_frame *frame, uint64_t until)
 {
-    gri_job *job = frame->run->job;
-    unsigned launch = frame->run->launch;
-    uv_mutex_unlock(&stream->lock);
-    bool finished = gri_job_wait(job, &launch, until);
-    uv_mutex_lock(&stream->lock);
-    return finished;
+    if (frame->terms.expiry >= until)
+        return wait_for_change(stream, until);
+    wait_for_change(stream, frame->terms.expiry);
+    return true;
 }
 
 static gr_status await_oldest(gr_stream *stream, uint64_t timeout, gr_error *error)
@@ -174,6 +200,8 @@ static gr_status await_oldest(gr_stream *stream, uint64_t timeout, gr_error *err
     for (bool has_time = timeout > 0;;) {
         const gri_frame *oldest =
             stream->popped < stream->pushed ? frame_at(stream, stream->popped) : NULL;
+        if (oldest && stream->popped == stream->next_to_start && gr_now() >= oldest->terms.expiry)
+            end_oldest_waiting(stream, GR_EXPIRED);
         if (oldest && oldest->has_ended)
             return GR_OK;
         if (!oldest && stream->is_closed)
@@ -182,8 +210,9 @@ static gr_status await_oldest(gr_stream *stream, uint64_t timeout, gr_error *err
             return GRI_FAIL(error, GR_TIMED_OUT, "the stream has no result yet");
         if (oldest && oldest->run && gri_job_encloses_caller(oldest->run->job))
             return GRI_FAIL(error, GR_BUSY, "a frame cannot be waited for from inside itself");
-        has_time =
-            oldest && oldest->run ? work_on(stream, oldest, until) : wait_for_change(stream, until);
+        has_time = !oldest       ? wait_for_change(stream, until)
+                   : oldest->run ? work_on(stream, oldest, until)
+                                 : wait_for_start(stream, oldest, until);
     }
 }
 
@@ -250,7 +279,9 @@ void gr_stream_cancel(gr_stream *stream)
     if (!stream)
         return;
     uv_mutex_lock(&stream->lock);
-    for (uint64_t number = stream->popped; number < stream->next_to_start; number++)
+    /* The newest first, or a frame could take the thread or the gate that an earlier one gives up,
+     * and finish before its turn came here. */
+    for (uint64_t number = stream->next_to_start; number-- > stream->popped;)
         if (!frame_at(stream, number)->has_ended)
             gri_job_stop(frame_at(stream, number)->run->job, GR_CANCELLED);
     while (stream->next_to_start < stream->pushed)

@@ -1,4 +1,4 @@
-/* Making and destroying a stream. */
+/* Making and destroying a stream, and calling its owner back. */
 #include "run/stream.h"
 
 #include "base/sized.h"
@@ -70,6 +70,26 @@ static void call_back(void *context)
     stream->options.on_result(stream->options.user, stream);
 }
 
+/* The calls of on_result that this thread is inside, other than a mailbox's. */
+typedef struct direct_call {
+    const gr_stream *stream;
+    const struct direct_call *outer;
+} direct_call;
+
+static _Thread_local const direct_call *innermost_call;
+
+void gri_announce_results(gr_stream *stream)
+{
+    if (stream->letter.mailbox) {
+        gri_post(&stream->letter);
+        return;
+    }
+    direct_call call = {stream, innermost_call};
+    innermost_call = &call;
+    call_back(stream);
+    innermost_call = call.outer;
+}
+
 static gr_status set_up(gr_stream *stream, gr_error *error)
 {
     gr_stream_options *options = &stream->options;
@@ -131,6 +151,17 @@ static size_t run_count(const gr_stream *stream)
     return count;
 }
 
+static bool encloses_caller(const gr_stream *stream)
+{
+    for (const direct_call *call = innermost_call; call; call = call->outer)
+        if (call->stream == stream)
+            return true;
+    for (size_t i = run_count(stream); i-- > 0;)
+        if (gri_job_encloses_caller(stream->berths[i].run->job))
+            return true;
+    return false;
+}
+
 /* Oldest first: a frame may be waiting at a gate for the one before it, and with no workers only
  * its own waiter would run that. */
 static void drain(gr_stream *stream)
@@ -148,11 +179,10 @@ gr_status gr_stream_destroy(gr_stream *stream)
 {
     if (!stream)
         return GR_OK;
-    size_t count = run_count(stream);
-    for (size_t i = 0; i < count; i++)
-        if (gri_job_encloses_caller(stream->berths[i].run->job))
-            return GR_BUSY;
+    if (encloses_caller(stream))
+        return GR_BUSY;
     drain(stream);
+    size_t count = run_count(stream);
     /* All of them first, as a callback that is still running may be using any. */
     for (size_t i = 0; i < count; i++)
         gri_job_quiesce(stream->berths[i].run->job);

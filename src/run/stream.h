@@ -56,6 +56,9 @@ struct gr_stream {
     gr_counters counters;
 };
 
+/* Calls on_result, or has the mailbox do so. The lock must not be held. */
+void gri_announce_results(gr_stream *stream);
+
 /* The driver of a stream's runs; their context is the berth. */
 void gri_finish_frame(gr_run *run);
 

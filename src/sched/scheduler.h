@@ -64,6 +64,9 @@ bool gri_job_wait(gri_job *job, const unsigned *launch, uint64_t until);
 /* Whether this thread is inside the job or a child of it, where it must not wait for it. */
 bool gri_job_encloses_caller(const gri_job *job);
 
+/* Whether this thread is inside any job of the scheduler, and so keeps a slot if it blocks. */
+bool gri_caller_holds_slot(const gri_scheduler *scheduler);
+
 /* The terms of the job whose tile this thread is running; or priority 0, with no times. */
 gri_terms gri_inherited_terms(void);
 

@@ -14,6 +14,14 @@ bool gri_job_encloses_caller(const gri_job *job)
     return false;
 }
 
+bool gri_caller_holds_slot(const gri_scheduler *scheduler)
+{
+    for (const gri_thread *thread = current; thread; thread = thread->outer)
+        if (thread->scheduler == scheduler)
+            return true;
+    return false;
+}
+
 gri_terms gri_inherited_terms(void)
 {
     const gri_thread *thread = current;
