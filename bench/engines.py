@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 BUILD_FOLDER = Path(__file__).resolve().parent.parent / "build"
 NETWORKS_FOLDER = BUILD_FOLDER / "networks"
+MODELS_FOLDER = BUILD_FOLDER / "models"
 RELEASE_FOLDER = BUILD_FOLDER / "release"
 GRAPHRUN_PROGRAM = RELEASE_FOLDER / "apps/graphrun/graphrun"
 SCHEDBENCH_PROGRAM = RELEASE_FOLDER / "apps/schedbench/schedbench"
