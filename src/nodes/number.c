@@ -128,6 +128,20 @@ gri_number gri_convert(gri_number number, gr_type type)
     return gri_load_any(&(gr_tensor){.data = &value, .type = type}, 0);
 }
 
+gri_number gri_negate(gri_number number)
+{
+    if (number.domain == GRI_REAL)
+        return gri_real(-number.real);
+    return gri_subtract(gri_zero(number.domain), number);
+}
+
+gri_number gri_absolute(gri_number number)
+{
+    if (number.domain == GRI_REAL)
+        return gri_real(fabs(number.real));
+    return gri_is_negative(number) ? gri_negate(number) : number;
+}
+
 gri_number gri_divide(gri_number a, gri_number b)
 {
     if (a.domain == GRI_REAL)
@@ -138,21 +152,16 @@ gri_number gri_divide(gri_number a, gri_number b)
         return gri_unsigned(a.bits / b.bits);
     /* Dividing the lowest value by -1 would trap. */
     if (b.integer == -1)
-        return gri_subtract(gri_signed(0), a);
+        return gri_negate(a);
     return gri_signed(a.integer / b.integer);
-}
-
-static bool is_nan(gri_number number)
-{
-    return number.domain == GRI_REAL && isnan(number.real);
 }
 
 gri_number gri_maximum(gri_number a, gri_number b)
 {
-    return gri_less(a, b) || is_nan(b) ? b : a;
+    return gri_less(a, b) || gri_is_nan(b) ? b : a;
 }
 
 gri_number gri_minimum(gri_number a, gri_number b)
 {
-    return gri_less(b, a) || is_nan(b) ? b : a;
+    return gri_less(b, a) || gri_is_nan(b) ? b : a;
 }

@@ -39,6 +39,16 @@ static inline gri_number gri_unsigned(uint64_t value)
     return (gri_number){GRI_UNSIGNED, .bits = value};
 }
 
+static inline gri_number gri_truth(bool value)
+{
+    return gri_unsigned(value);
+}
+
+static inline bool gri_is_nan(gri_number number)
+{
+    return number.domain == GRI_REAL && isnan(number.real);
+}
+
 static inline double gri_to_double(gri_number number)
 {
     if (number.domain == GRI_REAL)
@@ -111,6 +121,19 @@ static inline gri_number gri_zero(gri_domain domain)
 {
     return (gri_number){domain, .bits = 0};
 }
+
+static inline bool gri_equal(gri_number a, gri_number b)
+{
+    return a.domain == GRI_REAL ? a.real == b.real : a.bits == b.bits;
+}
+
+static inline bool gri_is_negative(gri_number number)
+{
+    return gri_less(number, gri_zero(number.domain));
+}
+
+gri_number gri_negate(gri_number number);
+gri_number gri_absolute(gri_number number);
 
 /* Integers divide towards zero, and give 0 when `b` is 0. */
 gri_number gri_divide(gri_number a, gri_number b);

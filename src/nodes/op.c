@@ -6,11 +6,13 @@
 #include "nodes/rules.h"
 
 #include <string.h>
+#include <strings.h>
 
 static const gri_op *const families[] = {
-    gri_binary_ops,   gri_constant_ops,      gri_convolution_ops, gri_gather_ops,
-    gri_movement_ops, gri_normalization_ops, gri_pad_ops,         gri_pooling_ops,
-    gri_product_ops,  gri_reduction_ops,     gri_unary_ops,       gri_view_ops,
+    gri_binary_ops,    gri_constant_ops, gri_convolution_ops,   gri_gather_ops,
+    gri_line_ops,      gri_movement_ops, gri_normalization_ops, gri_pad_ops,
+    gri_pooling_ops,   gri_product_ops,  gri_quantization_ops,  gri_quantized_product_ops,
+    gri_reduction_ops, gri_unary_ops,    gri_view_ops,
 };
 
 const gri_op *gri_op_at(size_t index)
@@ -31,6 +33,34 @@ const gri_op *gri_op_find(const char *name)
     return NULL;
 }
 
+/* Ops of ONNX that we lack, and whose names look like a slip for one that we have. */
+static bool is_another_op(const char *name)
+{
+    static const char *const names[] = {"Acos", "Asin", "Atanh", "Cosh", "Sinh", "Tan"};
+    for (size_t i = 0; i < GRI_COUNT(names); i++)
+        if (strcmp(names[i], name) == 0)
+            return true;
+    return false;
+}
+
+static bool swaps_two_letters(const char *typed, const char *name)
+{
+    for (; *typed && strncasecmp(typed, name, 1) == 0; typed++)
+        name++;
+    return strlen(typed) >= 2 && strlen(name) >= 2 && strncasecmp(typed, name + 1, 1) == 0 &&
+           strncasecmp(typed + 1, name, 1) == 0 && strcasecmp(typed + 2, name + 2) == 0;
+}
+
+/* Stricter than for other names, since an unknown op is more often real than misspelt: one wrong
+ * letter, a swap, or two wrong letters in a long name. */
+static bool is_slip(const char *typed, const char *name)
+{
+    gri_suggestion suggestion = {.typed = typed};
+    gri_suggestion_offer(&suggestion, name);
+    size_t most = strlen(typed) < 10 ? 1 : 2;
+    return suggestion.nearest && (suggestion.distance <= most || swaps_two_letters(typed, name));
+}
+
 gr_status gri_op_require(const char *name, const gri_op **op, gr_error *error)
 {
     *op = gri_op_find(name);
@@ -39,9 +69,12 @@ gr_status gri_op_require(const char *name, const gri_op **op, gr_error *error)
     gri_suggestion suggestion = {.typed = name};
     const gri_op *known;
     for (size_t index = 0; (known = gri_op_at(index)); index++)
-        gri_suggestion_offer(&suggestion, known->name);
+        if (is_slip(name, known->name) && !is_another_op(name))
+            gri_suggestion_offer(&suggestion, known->name);
     gri_error_set(error, GR_UNSUPPORTED, "unknown op '%s'", name);
     gri_suggestion_append(&suggestion, error);
+    gri_error_append(error, "%s docs/ops.md lists the ops, and a C function can supply another",
+                     suggestion.nearest ? "" : ";");
     return GR_UNSUPPORTED;
 }
 
@@ -93,10 +126,9 @@ static gr_status check_input(const gri_call *call, size_t port)
         return GRI_IN_CONTEXT(status, call->error, "input %zu (%s)", port, rule->name);
 
     bool like_first = rule->types == GRI_LIKE_FIRST || (rule->presence == GRI_VARIADIC && port > 0);
-    if (like_first && input->type != call->inputs[0]->type)
-        return GRI_BAD_INPUT(call, port, "%s; their types must match",
-                             gri_input_text(call, 0).text);
-    if (!like_first && !(rule->types & GRI_TYPE(input->type)))
+    if (like_first)
+        GRI_TRY(gri_require_same_type(call, port, 0));
+    else if (!(rule->types & GRI_TYPE(input->type)))
         return refuse_type(call, port, rule->types);
     if (rule->use == GRI_DECIDES_SHAPE && !input->data && gr_tensor_count(input) > 0)
         return GRI_FAIL(call->error, GR_UNSUPPORTED,

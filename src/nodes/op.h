@@ -88,7 +88,7 @@ const gri_op *gri_op_find(const char *name);
 /* Every op in turn, and then NULL. */
 const gri_op *gri_op_at(size_t index);
 
-/* The op with that name, or an error that suggests the nearest. */
+/* The op with that name, or an error that suggests one if the name looks misspelt. */
 gr_status gri_op_require(const char *name, const gri_op **op, gr_error *error);
 
 /* The number of entries that gri_call.inputs needs when `connected` ports are in use. */

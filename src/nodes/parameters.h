@@ -62,8 +62,8 @@ typedef struct gri_einsum {
     uint8_t labels[GRI_EINSUM_OPERANDS][GR_MAX_RANK]; /* by operand and axis */
 } gri_einsum;
 
-/* Softmax, Concat and Split. Split's outputs follow one another from the start of the axis, but
- * unused ones at the end are left out, so they may not cover it. */
+/* Softmax, LogSoftmax, Concat and Split. Split's outputs follow one another from the start of the
+ * axis, but unused ones at the end are left out, so they may not cover it. */
 typedef struct gri_along_axis {
     int axis; /* not negative */
 } gri_along_axis;
@@ -82,5 +82,36 @@ typedef struct gri_reduction {
 typedef struct gri_batch_norm {
     float epsilon;
 } gri_batch_norm;
+
+/* LayerNormalization and RMSNormalization take their statistics over the axes from `axis` on, which
+ * is not negative. GroupNormalization takes them over each of a sample's `groups`, and so does
+ * InstanceNormalization, which has a group for each channel. */
+typedef struct gri_normalization {
+    int axis;
+    int64_t groups;
+    float epsilon;
+} gri_normalization;
+
+/* LRN. */
+typedef struct gri_local_response {
+    gri_along_axis along; /* the channels */
+    int64_t size;
+    float alpha;
+    float beta;
+    float bias;
+} gri_local_response;
+
+/* Gelu. */
+typedef struct gri_gelu {
+    bool approximate; /* by tanh */
+} gri_gelu;
+
+/* QuantizeLinear and DequantizeLinear. A single scale serves the whole tensor, whatever the axis.
+ */
+typedef struct gri_quantization {
+    int axis;           /* not negative */
+    int64_t block_size; /* 0 if the scales are a vector along the axis */
+    gr_type precision;  /* of QuantizeLinear's division */
+} gri_quantization;
 
 #endif

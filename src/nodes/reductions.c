@@ -66,11 +66,64 @@ static gri_number zero(gr_type type)
     return gri_convert(gri_signed(0), type);
 }
 
+static gri_number one(gr_type type)
+{
+    return gri_convert(gri_signed(1), type);
+}
+
+static gri_number add_absolute(gri_number sum, gri_number x)
+{
+    return gri_add(sum, gri_absolute(x));
+}
+
+static gri_number add_square(gri_number sum, gri_number x)
+{
+    return gri_add(sum, gri_multiply(x, x));
+}
+
 static gri_number mean(gri_number sum, size_t count)
 {
     if (sum.domain == GRI_REAL)
         return gri_real(sum.real / (double)count);
     return gri_divide(sum, (gri_number){sum.domain, .bits = count});
+}
+
+/* ---- Folds that end in a root or a logarithm work in reals, whatever the type. */
+
+static gri_number add_real(gri_number sum, gri_number x)
+{
+    return gri_real(gri_to_double(sum) + gri_to_double(x));
+}
+
+static gri_number add_real_square(gri_number sum, gri_number x)
+{
+    return add_real(sum, gri_real(gri_to_double(x) * gri_to_double(x)));
+}
+
+static gri_number square_root(gri_number sum, size_t count)
+{
+    (void)count;
+    return gri_real(sqrt(gri_to_double(sum)));
+}
+
+static gri_number logarithm(gri_number sum, size_t count)
+{
+    (void)count;
+    return gri_real(log(gri_to_double(sum)));
+}
+
+static gri_number logarithm_of_zero(gr_type type)
+{
+    (void)type;
+    return gri_real(-INFINITY);
+}
+
+/* log(exp(a) + exp(b)), in a form that cannot overflow. Equal infinities have no difference. */
+static gri_number add_exponentials(gri_number folded, gri_number x)
+{
+    double a = folded.real;
+    double b = gri_to_double(x);
+    return gri_real(fmax(a, b) + log1p(a == b ? 1 : exp(-fabs(a - b))));
 }
 
 static const gri_attribute_rule reduction_attributes[] = {
@@ -86,5 +139,12 @@ const gri_op gri_reduction_ops[] = {
     {"ReduceSum", REDUCTION(GRI_NUMBER_TYPES, zero, gri_add)},
     {"ReduceMean", REDUCTION(GRI_NUMBER_TYPES, zero, gri_add, mean)},
     {"ReduceMax", REDUCTION(GRI_ALL_TYPES, gri_lowest, gri_maximum)},
+    {"ReduceMin", REDUCTION(GRI_ALL_TYPES, gri_highest, gri_minimum)},
+    {"ReduceProd", REDUCTION(GRI_NUMBER_TYPES, one, gri_multiply)},
+    {"ReduceSumSquare", REDUCTION(GRI_NUMBER_TYPES, zero, add_square)},
+    {"ReduceL1", REDUCTION(GRI_NUMBER_TYPES, zero, add_absolute)},
+    {"ReduceL2", REDUCTION(GRI_NUMBER_TYPES, zero, add_real_square, square_root)},
+    {"ReduceLogSum", REDUCTION(GRI_NUMBER_TYPES, zero, add_real, logarithm)},
+    {"ReduceLogSumExp", REDUCTION(GRI_NUMBER_TYPES, logarithm_of_zero, add_exponentials)},
     {NULL},
 };

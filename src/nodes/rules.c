@@ -47,6 +47,19 @@ gr_status gri_choice_attribute(const gri_call *call, const char *name, const cha
     return status;
 }
 
+gr_status gri_type_attribute(const gri_call *call, const char *name, unsigned types,
+                             gr_type fallback, gr_type *type)
+{
+    int64_t value = gri_int_attribute(call, name, GR_NO_TYPE);
+    if (value != GR_NO_TYPE && (value < 0 || value > GR_UINT64 || !(GRI_TYPE(value) & types)))
+        return GRI_FAIL(call->error, GR_UNSUPPORTED,
+                        "attribute '%s' is %" PRId64
+                        ", which is not an element type that it supports",
+                        name, value);
+    *type = value == GR_NO_TYPE ? fallback : (gr_type)value;
+    return GR_OK;
+}
+
 gr_status gri_axis_attribute(const gri_call *call, int64_t fallback, int *axis)
 {
     int64_t value = gri_int_attribute(call, "axis", fallback);
@@ -80,6 +93,22 @@ gr_status gri_require_vector(const gri_call *call, size_t port, int64_t length)
     const gr_tensor *input = call->inputs[port];
     if (input && (input->rank != 1 || input->shape[0] != length))
         return GRI_BAD_INPUT(call, port, "its shape must be [%" PRId64 "]", length);
+    return GR_OK;
+}
+
+gr_status gri_require_same_type(const gri_call *call, size_t port, size_t other_port)
+{
+    if (call->inputs[port] && call->inputs[port]->type != call->inputs[other_port]->type)
+        return GRI_BAD_INPUT(call, port, "%s; their types must match",
+                             gri_input_text(call, other_port).text);
+    return GR_OK;
+}
+
+gr_status gri_require_broadcast_to_first(const gri_call *call, size_t port)
+{
+    if (call->inputs[port] && !gri_broadcasts_to(call->inputs[port], call->inputs[0]))
+        return GRI_BAD_INPUT(call, port, "must broadcast to %s",
+                             gri_shape_text(call->inputs[0]).text);
     return GR_OK;
 }
 
@@ -164,9 +193,30 @@ bool gri_broadcast(gr_tensor *shape, const gr_tensor *other)
     return true;
 }
 
+bool gri_broadcasts_to(const gr_tensor *tensor, const gr_tensor *shape)
+{
+    gr_tensor widened = *shape;
+    return gri_broadcast(&widened, tensor) && gri_same_shape(&widened, shape);
+}
+
+gr_tensor gri_vector_before_axes(const gr_tensor *tensor, int count)
+{
+    gr_tensor result = *tensor;
+    for (int i = 0; tensor->rank == 1 && i < count; i++)
+        result.shape[result.rank++] = 1;
+    return result;
+}
+
 gr_status gri_infer_like_input(gri_call *call)
 {
     gri_set_output(call, 0, call->inputs[0]);
+    return GR_OK;
+}
+
+gr_status gri_infer_bool_like_input(gri_call *call)
+{
+    gri_set_output(call, 0, call->inputs[0]);
+    call->outputs[0]->type = GR_BOOL;
     return GR_OK;
 }
 

@@ -33,6 +33,10 @@ gr_status gri_flag_attribute(const gri_call *call, const char *name, bool fallba
 gr_status gri_choice_attribute(const gri_call *call, const char *name, const char *const *choices,
                                int *choice);
 
+/* An element type out of the set `types`. ONNX's 0, "undefined", gives the fallback too. */
+gr_status gri_type_attribute(const gri_call *call, const char *name, unsigned types,
+                             gr_type fallback, gr_type *type);
+
 /* The attribute `axis`, as an axis of input 0. */
 gr_status gri_axis_attribute(const gri_call *call, int64_t fallback, int *axis);
 
@@ -41,6 +45,10 @@ gr_status gri_axis_attribute(const gri_call *call, int64_t fallback, int *axis);
 gr_status gri_require_rank(const gri_call *call, size_t port, int lowest, int highest);
 gr_status gri_require_scalar(const gri_call *call, size_t port);
 gr_status gri_require_vector(const gri_call *call, size_t port, int64_t length);
+gr_status gri_require_same_type(const gri_call *call, size_t port, size_t other_port);
+
+/* The input must broadcast to the shape of input 0, and not widen it. */
+gr_status gri_require_broadcast_to_first(const gri_call *call, size_t port);
 
 /* Room for two values for each axis, as Pad needs. */
 typedef struct gri_int_list {
@@ -75,9 +83,17 @@ void gri_set_output(const gri_call *call, size_t port, const gr_tensor *like);
 /* Widens `shape` as NumPy does, so that `other` broadcasts to it. False if they clash. */
 bool gri_broadcast(gr_tensor *shape, const gr_tensor *other);
 
+/* Whether `tensor` broadcasts to `shape` as it is. */
+bool gri_broadcasts_to(const gr_tensor *tensor, const gr_tensor *shape);
+
+/* A vector with `count` more axes of extent 1, so that it broadcasts along an axis that has as many
+ * after it. Any other tensor stays as it is. */
+gr_tensor gri_vector_before_axes(const gr_tensor *tensor, int count);
+
 /* ---- Functions for a table's rows. */
 
 gr_status gri_infer_like_input(gri_call *call);
+gr_status gri_infer_bool_like_input(gri_call *call);
 double gri_no_flops(const gri_call *call);
 
 #endif

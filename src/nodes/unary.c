@@ -1,6 +1,7 @@
-/* Functions of one element: activations, arithmetic, Clip and Cast. */
+/* Functions of one element: activations, arithmetic, tests, Clip and Cast. */
 #include "nodes/families.h"
 #include "nodes/number.h"
+#include "nodes/parameters.h"
 #include "nodes/rules.h"
 
 /* An op has one of the functions. Its parameters are `activation`, with the attributes alpha and
@@ -10,6 +11,7 @@ typedef struct unary {
     double (*with_coefficients)(double x, double alpha, double beta);
     gri_number (*of_number)(gri_number x); /* exact for integers too */
     gri_activation activation;
+    const char *beta_name; /* if the second coefficient's attribute is not called beta */
 } unary;
 
 /* NaN stays NaN, and the upper bound wins if the two cross. */
@@ -24,16 +26,22 @@ static gri_number relu(gri_number x)
     return gri_maximum(x, gri_zero(x.domain));
 }
 
-static gri_number negate(gri_number x)
+/* Zero and NaN stay as they are. */
+static gri_number sign(gri_number x)
 {
-    return x.domain == GRI_REAL ? gri_real(-x.real) : gri_subtract(gri_zero(x.domain), x);
+    if (gri_is_negative(x))
+        return gri_signed(-1);
+    return gri_less(gri_zero(x.domain), x) ? gri_signed(1) : x;
 }
 
-static gri_number absolute(gri_number x)
+static gri_number logical_not(gri_number x)
 {
-    if (x.domain == GRI_REAL)
-        return gri_real(fabs(x.real));
-    return gri_less(x, gri_zero(x.domain)) ? negate(x) : x;
+    return gri_truth(x.bits == 0);
+}
+
+static double reciprocal(double x)
+{
+    return 1 / x;
 }
 
 static double sigmoid(double x)
@@ -63,13 +71,41 @@ static double swish(double x, double alpha, double beta)
     return x * sigmoid(alpha * x);
 }
 
+static double selu(double x, double alpha, double gamma)
+{
+    return gamma * (x < 0 ? alpha * expm1(x) : x);
+}
+
+static double celu(double x, double alpha, double beta)
+{
+    (void)beta;
+    return x < 0 ? alpha * expm1(x / alpha) : x;
+}
+
+/* log(1 + exp(x)), in a form that cannot overflow. */
+static double softplus(double x)
+{
+    return fmax(x, 0) + log1p(exp(-fabs(x)));
+}
+
+static double softsign(double x)
+{
+    return x / (1 + fabs(x));
+}
+
+static double mish(double x)
+{
+    return x * tanh(softplus(x));
+}
+
 static gr_status infer_unary(gri_call *call)
 {
     const unary *detail = call->op->detail;
     gri_activation *activation = call->parameters;
     activation->kind = detail->activation.kind;
     activation->alpha = gri_float_attribute(call, "alpha", detail->activation.alpha);
-    activation->beta = gri_float_attribute(call, "beta", detail->activation.beta);
+    activation->beta = gri_float_attribute(call, detail->beta_name ? detail->beta_name : "beta",
+                                           detail->activation.beta);
     return gri_infer_like_input(call);
 }
 
@@ -98,6 +134,73 @@ static bool unary_as_activation(const gri_call *call, gri_activation *activation
         return false;
     *activation = *own;
     return true;
+}
+
+/* ---- Gelu */
+
+static gr_status infer_gelu(gri_call *call)
+{
+    static const char *const approximations[] = {"none", "tanh", NULL};
+    gri_gelu *gelu = call->parameters;
+    int approximation;
+    GRI_TRY(gri_choice_attribute(call, "approximate", approximations, &approximation));
+    gelu->approximate = approximation != 0;
+    return gri_infer_like_input(call);
+}
+
+/* Written so as to keep the precision that 1 + erf and 1 + tanh lose for negative x. */
+static double normal_distribution(double x, bool approximate)
+{
+    if (approximate)
+        return sigmoid(2 * sqrt(M_2_PI) * (x + 0.044715 * x * x * x));
+    return erfc(-x * M_SQRT1_2) / 2;
+}
+
+static gr_status compute_gelu(const gri_call *call)
+{
+    const gri_gelu *gelu = call->parameters;
+    size_t count = gr_tensor_count(call->outputs[0]);
+    for (size_t i = 0; i < count; i++) {
+        double x = gri_load_double(call->inputs[0], i);
+        gri_store(call->outputs[0], i, gri_real(x * normal_distribution(x, gelu->approximate)));
+    }
+    return GR_OK;
+}
+
+/* ---- IsInf and IsNaN */
+
+typedef struct detected {
+    bool negative_infinity;
+    bool positive_infinity;
+    bool nan;
+} detected;
+
+static gr_status infer_is_inf(gri_call *call)
+{
+    detected *wanted = call->parameters;
+    GRI_TRY(gri_flag_attribute(call, "detect_negative", true, &wanted->negative_infinity));
+    GRI_TRY(gri_flag_attribute(call, "detect_positive", true, &wanted->positive_infinity));
+    return gri_infer_bool_like_input(call);
+}
+
+static gr_status infer_is_nan(gri_call *call)
+{
+    detected *wanted = call->parameters;
+    wanted->nan = true;
+    return gri_infer_bool_like_input(call);
+}
+
+static gr_status compute_detection(const gri_call *call)
+{
+    const detected *wanted = call->parameters;
+    size_t count = gr_tensor_count(call->outputs[0]);
+    for (size_t i = 0; i < count; i++) {
+        double x = gri_load_double(call->inputs[0], i);
+        bool found = (wanted->negative_infinity && x == -INFINITY) ||
+                     (wanted->positive_infinity && x == INFINITY) || (wanted->nan && isnan(x));
+        gri_store(call->outputs[0], i, gri_truth(found));
+    }
+    return GR_OK;
 }
 
 /* ---- Clip */
@@ -188,8 +291,18 @@ static const gri_attribute_rule has_alpha_and_beta[] = {
     .as_activation = unary_as_activation, .detail = (&(const unary){__VA_ARGS__})
 
 const gri_op gri_unary_ops[] = {
-    {"Abs", x_number, UNARY(.of_number = absolute)},
-    {"Neg", x_signed, UNARY(.of_number = negate)},
+    {"Abs", x_number, UNARY(.of_number = gri_absolute)},
+    {"Neg", x_signed, UNARY(.of_number = gri_negate)},
+    {"Sign", GRI_INPUTS({"input", GRI_NUMBER_TYPES}), UNARY(.of_number = sign)},
+    {"Not", GRI_INPUTS({"X", GRI_TYPE(GR_BOOL)}), UNARY(.of_number = logical_not)},
+    {"Ceil", x_float, UNARY(ceil)},
+    {"Floor", x_float, UNARY(floor)},
+    {"Round", x_float, UNARY(nearbyint)},
+    {"Reciprocal", x_float, UNARY(reciprocal)},
+    {"Sin", input_float, UNARY(sin)},
+    {"Cos", input_float, UNARY(cos)},
+    {"Erf", input_float, UNARY(erf)},
+    {"Log", input_float, UNARY(log)},
     {"Exp", input_float, UNARY(exp)},
     {"Sqrt", x_float, UNARY(sqrt)},
     {"Relu", x_signed, UNARY(.of_number = relu, .activation = {GRI_CLAMP, 0, INFINITY})},
@@ -201,6 +314,40 @@ const gri_op gri_unary_ops[] = {
     {"HardSigmoid", x_float, has_alpha_and_beta,
      UNARY(.with_coefficients = hard_sigmoid, .activation = {GRI_HARD_SIGMOID, 0.2F, 0.5F})},
     {"Swish", x_float, has_alpha, UNARY(.with_coefficients = swish, .activation = {GRI_SWISH, 1})},
+    {"Softplus", x_float, UNARY(softplus)},
+    {"Softsign", input_float, UNARY(softsign)},
+    {"Mish", x_float, UNARY(mish)},
+    {"Celu", x_float, has_alpha, UNARY(.with_coefficients = celu, .activation.alpha = 1)},
+    {"Elu", x_float, has_alpha,
+     UNARY(.with_coefficients = selu, .activation = {.alpha = 1, .beta = 1})},
+    {"Selu", x_float,
+     GRI_ATTRIBUTES({"alpha", GRI_FLOAT, GRI_OPTIONAL}, {"gamma", GRI_FLOAT, GRI_OPTIONAL}),
+     UNARY(.with_coefficients = selu, .activation = {.alpha = 1.67326319F, .beta = 1.05070102F},
+           .beta_name = "gamma")},
+    {
+        "Gelu",
+        x_float,
+        GRI_ATTRIBUTES({"approximate", GRI_STRING, GRI_OPTIONAL}),
+        .parameter_bytes = sizeof(gri_gelu),
+        .infer = infer_gelu,
+        .compute = compute_gelu,
+    },
+    {
+        "IsInf",
+        x_float,
+        GRI_ATTRIBUTES({"detect_negative", GRI_INT, GRI_OPTIONAL},
+                       {"detect_positive", GRI_INT, GRI_OPTIONAL}),
+        .parameter_bytes = sizeof(detected),
+        .infer = infer_is_inf,
+        .compute = compute_detection,
+    },
+    {
+        "IsNaN",
+        x_float,
+        .parameter_bytes = sizeof(detected),
+        .infer = infer_is_nan,
+        .compute = compute_detection,
+    },
     {
         "Clip",
         GRI_INPUTS({"input", GRI_NUMBER_TYPES}, {"min", GRI_LIKE_FIRST, GRI_OPTIONAL},

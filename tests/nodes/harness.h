@@ -28,7 +28,7 @@ void check_refuses(const char *node, const char *const *inputs, gr_status status
 /* ---- The steps apart. All data is misaligned, and ends where its allocation does. */
 
 enum {
-    MAX_PORTS = 8
+    MAX_PORTS = 9
 };
 
 typedef struct trial {

@@ -1,16 +1,33 @@
 /* The registry, and the checks that every op shares. */
 #include "nodes/harness.h"
 
-TEST(an_unknown_op_suggests_the_nearest)
+TEST(a_misspelt_op_suggests_the_nearest)
 {
-    const gri_op *op;
-    gr_error error;
-    assert_null(gri_op_find("conv"));
-    assert_fails(gri_op_require("MaxPol", &op, &error), error, GR_UNSUPPORTED,
-                 "unknown op 'MaxPol'; did you mean 'MaxPool'?");
-    assert_null(op);
-    assert_int_equal(gri_op_require("Quaternion", &op, &error), GR_UNSUPPORTED);
-    assert_string_equal(error.message, "unknown op 'Quaternion'");
+    static const char *const slips[][2] = {
+        {"MaxPol", "unknown op 'MaxPol'; did you mean 'MaxPool'? docs/ops.md lists the ops"},
+        {"conv", "did you mean 'Conv'?"},
+        {"Cnov", "did you mean 'Conv'?"},
+        {"sotfmax", "did you mean 'Softmax'?"},
+        {"BatchNormalisaton", "did you mean 'BatchNormalization'?"},
+    };
+    for (size_t i = 0; i < GRI_COUNT(slips); i++) {
+        const gri_op *op;
+        gr_error error;
+        assert_fails(gri_op_require(slips[i][0], &op, &error), error, GR_UNSUPPORTED, slips[i][1]);
+        assert_null(op);
+    }
+}
+
+TEST(an_op_that_we_lack_is_not_taken_for_a_slip)
+{
+    static const char *const names[] = {"",    "Quaternion", "Rescale", "LpPool", "Scatter",
+                                        "RNN", "Tan",        "Sinh",    "Atanh"};
+    for (size_t i = 0; i < GRI_COUNT(names); i++) {
+        const gri_op *op;
+        gr_error error;
+        assert_fails(gri_op_require(names[i], &op, &error), error, GR_UNSUPPORTED,
+                     "'; docs/ops.md lists the ops, and a C function can supply another");
+    }
 }
 
 TEST(every_row_is_complete_and_found_by_its_name)
@@ -108,6 +125,7 @@ TEST(flops_count_multiplies_and_adds)
 {
     assert_int_equal(flops_of("Conv group=2", INPUTS("[1,4,5,5]", "[6,2,3,3]")), 2 * 54 * 18);
     assert_int_equal(flops_of("MatMul", INPUTS("[7,2,3]", "[3,5]")), 2 * 70 * 3);
+    assert_int_equal(flops_of("MatMulInteger", INPUTS("int8 [2,3]", "int8 [3,5]")), 2 * 10 * 3);
     assert_int_equal(flops_of("MaxPool kernel_shape=[2,2]", INPUTS("[1,1,3,3]")), 16);
     assert_int_equal(flops_of("ReduceSum", INPUTS("[4,5]")), 20);
     assert_int_equal(flops_of("Relu", INPUTS("[4,5]")), 20);
@@ -117,7 +135,8 @@ TEST(flops_count_multiplies_and_adds)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_unknown_op_suggests_the_nearest),
+        cmocka_unit_test(a_misspelt_op_suggests_the_nearest),
+        cmocka_unit_test(an_op_that_we_lack_is_not_taken_for_a_slip),
         cmocka_unit_test(every_row_is_complete_and_found_by_its_name),
         cmocka_unit_test(only_a_variadic_port_repeats),
         cmocka_unit_test(a_missing_input_is_named),

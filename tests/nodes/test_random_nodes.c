@@ -79,9 +79,13 @@ static void write_input(uint64_t *seed, char *text, const gri_op *op, size_t por
     if (rule->presence == GRI_OPTIONAL && one_in(seed, 2))
         return;
     bool like_first = port == 0 || rule->types == GRI_LIKE_FIRST || rule->presence == GRI_VARIADIC;
+    like_first = like_first || (rule->types & GRI_TYPE(common.type) && !one_in(seed, 4));
     gr_type type = like_first ? common.type : random_type(seed, rule->types);
     const int ranks[] = {common.rank, common.rank, 1, 1, 0};
     int rank = port == 0 ? common.rank : PICK(seed, ranks);
+    /* Left to chance, the many ports of a quantised op would never all fit. */
+    if ((strstr(rule->name, "_scale") || strstr(rule->name, "_zero_point")) && !one_in(seed, 4))
+        rank = 0;
     if (rule->use == GRI_DECIDES_SHAPE) {
         common.extent = random_length(seed, common);
         rank = 1;

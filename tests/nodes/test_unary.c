@@ -130,6 +130,60 @@ TEST(clip_is_an_activation_only_with_known_bounds)
     assert_activation("Clip", INPUTS("[1]", "[] 0", "[]"), (gri_activation){GRI_NO_ACTIVATION});
 }
 
+TEST(transcendental_functions_give_known_values)
+{
+    assert_gives("Sin", INPUTS("[3] 0 1 inf"), "[3] 0 0.84147098 nan");
+    assert_gives("Cos", INPUTS("[2] 0 1"), "[2] 1 0.54030231");
+    assert_gives("Erf", INPUTS("[3] 1 -0.5 inf"), "[3] 0.84270079 -0.52049988 1");
+    assert_gives("Log", INPUTS("float64 [3] 2 0 -1"), "float64 [3] 0.6931471805599453 -inf nan");
+    assert_gives("Reciprocal", INPUTS("[3] 4 0 -0"), "[3] 0.25 inf -inf");
+}
+
+TEST(rounding_goes_up_down_or_to_even)
+{
+    assert_gives("Ceil", INPUTS("[3] -1.5 1.25 2"), "[3] -1 2 2");
+    assert_gives("Floor", INPUTS("[3] -1.5 1.75 2"), "[3] -2 1 2");
+    assert_gives("Round", INPUTS("[6] 0.5 1.5 2.5 -2.5 2.51 1e30"), "[6] 0 2 2 -2 3 1e30");
+}
+
+TEST(sign_and_not_keep_their_type)
+{
+    assert_gives("Sign", INPUTS("[4] -0.1 0 inf nan"), "[4] -1 0 1 nan");
+    assert_gives("Sign", INPUTS("int8 [3] -128 0 9"), "int8 [3] -1 0 1");
+    assert_gives("Sign", INPUTS("uint64 [2] 0 18446744073709551615"), "uint64 [2] 0 1");
+    assert_gives("Not", INPUTS("bool [2] 0 1"), "bool [2] 1 0");
+}
+
+TEST(exponential_units_bend_only_below_zero)
+{
+    assert_gives("Elu", INPUTS("[4] -1 -1e-20 2 nan"), "[4] -0.63212056 -1e-20 2 nan");
+    assert_gives("Elu alpha=2", INPUTS("[2] -inf 3"), "[2] -2 3");
+    assert_gives("Celu", INPUTS("[] -1"), "[] -0.63212056");
+    assert_gives("Celu alpha=2", INPUTS("[2] -2 3"), "[2] -1.26424112 3");
+    assert_gives("Selu", INPUTS("[2] -inf 1"), "[2] -1.75809934 1.05070099");
+    assert_gives("Selu alpha=2 gamma=3", INPUTS("[2] -1 1"), "[2] -3.79272335 3");
+}
+
+TEST(smooth_activations_keep_their_tails)
+{
+    assert_gives("Softplus", INPUTS("[4] 0 1000 -50 nan"), "[4] 0.69314718 1000 1.9287498e-22 nan");
+    assert_gives("Softsign", INPUTS("[2] -3 1"), "[2] -0.75 0.5");
+    assert_gives("Mish", INPUTS("[3] 1 -1 1000"), "[3] 0.86509839 -0.30340146 1000");
+    assert_gives("Gelu", INPUTS("[3] 1 -1 -10"), "[3] 0.84134475 -0.15865525 -7.6198530e-23");
+    assert_gives("Gelu approximate=tanh", INPUTS("[3] 1 -1 1e30"),
+                 "[3] 0.84119199 -0.15880801 1e30");
+    assert_invalid("Gelu approximate=fast", INPUTS("[1]"), "is 'fast', but must be none or tanh");
+}
+
+TEST(infinities_and_nan_are_detected)
+{
+    const char *const *values = INPUTS("float16 [4] -inf 65504 inf nan");
+    assert_gives("IsNaN", values, "bool [4] 0 0 0 1");
+    assert_gives("IsInf", values, "bool [4] 1 0 1 0");
+    assert_gives("IsInf detect_negative=0", values, "bool [4] 0 0 1 0");
+    assert_gives("IsInf detect_positive=0", values, "bool [4] 1 0 0 0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +199,12 @@ int main(void)
         cmocka_unit_test(cast_like_takes_only_the_type_of_its_second_input),
         cmocka_unit_test(activations_describe_themselves),
         cmocka_unit_test(clip_is_an_activation_only_with_known_bounds),
+        cmocka_unit_test(transcendental_functions_give_known_values),
+        cmocka_unit_test(rounding_goes_up_down_or_to_even),
+        cmocka_unit_test(sign_and_not_keep_their_type),
+        cmocka_unit_test(exponential_units_bend_only_below_zero),
+        cmocka_unit_test(smooth_activations_keep_their_tails),
+        cmocka_unit_test(infinities_and_nan_are_detected),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
