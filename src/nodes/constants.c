@@ -1,5 +1,6 @@
-/* Ops whose output is known when the graph is compiled: Constant, ConstantOfShape and Shape. */
+/* Ops whose output follows from shapes, attributes and the values that decide shapes. */
 #include "nodes/families.h"
+#include "nodes/number.h"
 #include "nodes/rules.h"
 #include "nodes/walk.h"
 
@@ -70,7 +71,7 @@ static int place_in_shape(int64_t place, int rank)
     return place > rank ? rank : (int)place;
 }
 
-/* Shape's parameters are its output's elements. */
+/* The parameters of Shape and Size are their output's elements. */
 static gr_status infer_shape(gri_call *call)
 {
     const gr_tensor *data = call->inputs[0];
@@ -84,9 +85,60 @@ static gr_status infer_shape(gri_call *call)
     return GR_OK;
 }
 
+static gr_status infer_size(gri_call *call)
+{
+    *(int64_t *)call->parameters = (int64_t)gr_tensor_count(call->inputs[0]);
+    gri_set_output(call, 0, &(gr_tensor){.type = GR_INT64});
+    return GR_OK;
+}
+
 static gr_status compute_shape(const gri_call *call)
 {
     memcpy(call->outputs[0]->data, call->parameters, gr_tensor_bytes(call->outputs[0]));
+    return GR_OK;
+}
+
+/* Exact for integers, whose distance need not fit their type. */
+static double range_length(gri_number start, gri_number limit, gri_number delta)
+{
+    if (start.domain == GRI_REAL)
+        return ceil((limit.real - start.real) / delta.real);
+    bool rises = delta.integer > 0;
+    if (rises ? limit.integer <= start.integer : limit.integer >= start.integer)
+        return 0;
+    uint64_t distance = rises ? limit.bits - start.bits : start.bits - limit.bits;
+    uint64_t length = (distance - 1) / (rises ? delta.bits : 0 - delta.bits) + 1;
+    return (double)length;
+}
+
+static gr_status infer_range(gri_call *call)
+{
+    gri_number given[3];
+    for (size_t port = 0; port < GRI_COUNT(given); port++) {
+        GRI_TRY(gri_require_scalar(call, port));
+        given[port] = gri_load(call->inputs[port], 0);
+        if (!isfinite(gri_to_double(given[port])))
+            return GRI_BAD_INPUT(call, port, "must be finite, not %g", given[port].real);
+    }
+    if (gri_to_double(given[2]) == 0)
+        return GRI_BAD_INPUT(call, 2, "must not be 0");
+    double length = fmax(range_length(given[0], given[1], given[2]), 0);
+    if (length >= 0x1p53)
+        return GRI_FAIL(call->error, GR_OVER_LIMIT, "a range of %g values is too large to address",
+                        length);
+    gr_tensor output = gr_tensor_wrap(NULL, call->inputs[0]->type, GR_INTS((int64_t)length));
+    gri_set_output(call, 0, &output);
+    return GR_OK;
+}
+
+static gr_status compute_range(const gri_call *call)
+{
+    gri_number start = gri_load(call->inputs[0], 0);
+    gri_number delta = gri_load(call->inputs[2], 0);
+    for (int64_t i = 0; i < call->outputs[0]->shape[0]; i++) {
+        gri_number steps = start.domain == GRI_REAL ? gri_real((double)i) : gri_signed(i);
+        gri_store(call->outputs[0], (size_t)i, gri_add(start, gri_multiply(steps, delta)));
+    }
     return GR_OK;
 }
 
@@ -121,6 +173,22 @@ const gri_op gri_constant_ops[] = {
         .infer = infer_shape,
         .compute = compute_shape,
         .flops = gri_no_flops,
+    },
+    {
+        "Size",
+        GRI_INPUTS({"data", GRI_ALL_TYPES, GRI_REQUIRED, GRI_SHAPE_ONLY}),
+        .parameter_bytes = sizeof(int64_t),
+        .infer = infer_size,
+        .compute = compute_shape,
+        .flops = gri_no_flops,
+    },
+    {
+        "Range",
+        GRI_INPUTS({"start", GRI_FLOAT_TYPES | GRI_SIGNED_TYPES, GRI_REQUIRED, GRI_DECIDES_SHAPE},
+                   {"limit", GRI_LIKE_FIRST, GRI_REQUIRED, GRI_DECIDES_SHAPE},
+                   {"delta", GRI_LIKE_FIRST, GRI_REQUIRED, GRI_DECIDES_SHAPE}),
+        .infer = infer_range,
+        .compute = compute_range,
     },
     {NULL},
 };

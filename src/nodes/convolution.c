@@ -1,4 +1,4 @@
-/* Conv. */
+/* Conv and ConvTranspose. */
 #include "nodes/families.h"
 #include "nodes/number.h"
 #include "nodes/rules.h"
@@ -123,6 +123,86 @@ static double conv_flops(const gri_call *call)
            (double)filter_size(call->inputs[WEIGHTS]);
 }
 
+/* ---- ConvTranspose, whose weights are [channels, filters of a group, kernel]. */
+
+static gr_status infer_conv_transpose(gri_call *call)
+{
+    gri_window *window = call->parameters;
+    const gr_tensor *image = call->inputs[IMAGE];
+    const gr_tensor *weights = call->inputs[WEIGHTS];
+    GRI_TRY(gri_check_window_rank(call));
+    GRI_TRY(gri_require_rank(call, WEIGHTS, image->rank, image->rank));
+    int64_t channels = image->shape[1];
+    window->groups = gri_int_attribute(call, "group", 1);
+    if (window->groups < 1 || channels % window->groups != 0)
+        return GRI_BAD_ATTRIBUTE(call, "group",
+                                 "is %" PRId64 ", but must be a positive divisor of the %" PRId64
+                                 " channels",
+                                 window->groups, channels);
+    if (weights->shape[0] != channels)
+        return GRI_BAD_INPUT(call, WEIGHTS, "its axis 0 must be %" PRId64 ", since %s", channels,
+                             gri_input_text(call, IMAGE).text);
+    int64_t filters;
+    GRI_TRY(gri_multiply_extents(call, weights->shape[1], window->groups, &filters));
+    GRI_TRY(gri_require_vector(call, BIAS, filters));
+    GRI_TRY(gri_infer_transposed_window(call, &weights->shape[2], filters));
+    /* The sums of one output channel. */
+    call->scratch_bytes = sizeof(double);
+    for (int i = 0; i < GRI_WINDOW_AXES; i++)
+        call->scratch_bytes =
+            gri_saturating_multiply(call->scratch_bytes, (size_t)window->axes[i].output);
+    return GR_OK;
+}
+
+/* Adds what one of a group's filters makes of its channels to the sums. `group` counts on through
+ * the batch. */
+static void spread_group(const gri_call *call, size_t group, size_t filter)
+{
+    const gri_window *window = call->parameters;
+    const gr_tensor *image = call->inputs[IMAGE];
+    const gr_tensor *weights = call->inputs[WEIGHTS];
+    double *sums = call->scratch;
+    size_t channels = (size_t)(image->shape[1] / window->groups);
+    size_t positions = (size_t)gri_stride(image, 1);
+    size_t taps = channels > 0 ? (size_t)gri_stride(weights, 1) : 0;
+    for (size_t tap = 0; tap < taps; tap++) {
+        gri_walk from;
+        gri_walk to;
+        gri_walk_transposed_tap(window, tap, &from, &to);
+        for (size_t channel = group * channels; channel < (group + 1) * channels; channel++) {
+            size_t kernel =
+                channel % (size_t)weights->shape[0] * (size_t)weights->shape[1] + filter;
+            double weight = gri_load_double(weights, kernel * taps + tap);
+            for (size_t i = 0; i < from.count; i++)
+                sums[gri_walk_next(&to)] +=
+                    weight * gri_load_double(image, channel * positions + gri_walk_next(&from));
+        }
+    }
+}
+
+static gr_status compute_conv_transpose(const gri_call *call)
+{
+    const gr_tensor *output = call->outputs[0];
+    const gr_tensor *bias = call->inputs[BIAS];
+    double *sums = call->scratch;
+    size_t filters = (size_t)call->inputs[WEIGHTS]->shape[1];
+    size_t positions = (size_t)gri_stride(output, 1);
+    for (size_t plane = 0; plane < gri_extent_product(output, 0, 2); plane++) {
+        memset(sums, 0, positions * sizeof *sums);
+        spread_group(call, plane / filters, plane % filters);
+        double offset = bias ? gri_load_double(bias, plane % (size_t)output->shape[1]) : 0;
+        for (size_t i = 0; i < positions; i++)
+            gri_store(output, plane * positions + i, gri_real(sums[i] + offset));
+    }
+    return GR_OK;
+}
+
+static double conv_transpose_flops(const gri_call *call)
+{
+    return 2 * (double)gr_tensor_count(call->inputs[IMAGE]) *
+           (double)filter_size(call->inputs[WEIGHTS]);
+}
+
 const gri_op gri_convolution_ops[] = {
     {
         "Conv",
@@ -136,6 +216,20 @@ const gri_op gri_convolution_ops[] = {
         .infer = infer_conv,
         .compute = compute_conv,
         .flops = conv_flops,
+    },
+    {
+        "ConvTranspose",
+        GRI_INPUTS({"X", GRI_FLOAT_TYPES}, {"W", GRI_LIKE_FIRST},
+                   {"B", GRI_LIKE_FIRST, GRI_OPTIONAL}),
+        GRI_ATTRIBUTES(
+            {"auto_pad", GRI_STRING, GRI_OPTIONAL}, {"dilations", GRI_INTS, GRI_OPTIONAL},
+            {"group", GRI_INT, GRI_OPTIONAL}, {"kernel_shape", GRI_INTS, GRI_OPTIONAL},
+            {"output_padding", GRI_INTS, GRI_OPTIONAL}, {"output_shape", GRI_INTS, GRI_OPTIONAL},
+            {"pads", GRI_INTS, GRI_OPTIONAL}, {"strides", GRI_INTS, GRI_OPTIONAL}),
+        .parameter_bytes = sizeof(gri_window),
+        .infer = infer_conv_transpose,
+        .compute = compute_conv_transpose,
+        .flops = conv_transpose_flops,
     },
     {NULL},
 };

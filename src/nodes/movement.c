@@ -1,5 +1,6 @@
-/* Ops that rearrange elements in a way that the shapes fix: Concat, Transpose and Slice. */
+/* Ops that rearrange elements in a way that the shapes fix. */
 #include "nodes/families.h"
+#include "nodes/number.h"
 #include "nodes/parameters.h"
 #include "nodes/rules.h"
 #include "nodes/walk.h"
@@ -31,13 +32,81 @@ static gr_status compute_concat(const gri_call *call)
     const gri_along_axis *parameters = call->parameters;
     const gr_tensor *output = call->outputs[0];
     size_t rows = gri_extent_product(output, 0, parameters->axis);
-    size_t row_length = gri_extent_product(output, parameters->axis, output->rank);
-    size_t column = 0;
+    size_t size = gr_type_size(output->type);
+    size_t row_bytes = gri_extent_product(output, parameters->axis, output->rank) * size;
+    char *column = output->data;
     for (size_t port = 0; port < call->input_count; port++) {
         const gr_tensor *input = call->inputs[port];
-        size_t run = gri_extent_product(input, parameters->axis, input->rank);
+        size_t run = gri_extent_product(input, parameters->axis, input->rank) * size;
         for (size_t row = 0; run > 0 && row < rows; row++)
-            gri_copy_run(output, row * row_length + column, input, row * run, run);
+            gri_copy_bytes(column + row * row_bytes, (const char *)input->data + row * run, run);
+        column += run;
+    }
+    return GR_OK;
+}
+
+/* ---- Split */
+
+static gr_status check_split_lengths(const gri_call *call, int axis)
+{
+    const gr_tensor *lengths = call->inputs[1];
+    int64_t extent = call->inputs[0]->shape[axis];
+    GRI_TRY(gri_require_rank(call, 1, 1, 1));
+    if (gr_tensor_count(lengths) < call->output_count)
+        return GRI_BAD_INPUT(call, 1, "output %zu is used", call->output_count - 1);
+    int64_t left = extent;
+    for (size_t i = 0; i < gr_tensor_count(lengths) && left >= 0; i++) {
+        int64_t length = gri_load(lengths, i).integer;
+        if (length < 0)
+            return GRI_BAD_INPUT(call, 1, "holds the negative length %" PRId64, length);
+        left -= length;
+    }
+    if (left != 0)
+        return GRI_BAD_INPUT(call, 1, "must add up to %" PRId64 ", the extent of axis %d", extent,
+                             axis);
+    return GR_OK;
+}
+
+static gr_status infer_split(gri_call *call)
+{
+    gri_along_axis *parameters = call->parameters;
+    const gr_tensor *lengths = call->inputs[1];
+    GRI_TRY(gri_axis_attribute(call, 0, &parameters->axis));
+    if (!lengths == !gri_attribute_find(call->attributes, "num_outputs"))
+        return GRI_FAIL(call->error, GR_INVALID,
+                        "Split needs exactly one of input 1 (split) and attribute 'num_outputs'");
+    int64_t parts = gri_int_attribute(call, "num_outputs", 1);
+    if (lengths)
+        GRI_TRY(check_split_lengths(call, parameters->axis));
+    else if (parts < (int64_t)call->output_count)
+        return GRI_BAD_ATTRIBUTE(call, "num_outputs", "is %" PRId64 ", but output %zu is used",
+                                 parts, call->output_count - 1);
+    gr_tensor output = *call->inputs[0];
+    size_t left = (size_t)output.shape[parameters->axis];
+    size_t share = gri_divide_up(left, (size_t)parts);
+    for (size_t port = 0; port < call->output_count; port++) {
+        size_t length = lengths ? (size_t)gri_load(lengths, port).integer : gri_min(share, left);
+        output.shape[parameters->axis] = (int64_t)length;
+        gri_set_output(call, port, &output);
+        left -= length;
+    }
+    return GR_OK;
+}
+
+static gr_status compute_split(const gri_call *call)
+{
+    const gri_along_axis *parameters = call->parameters;
+    const gr_tensor *input = call->inputs[0];
+    size_t rows = gri_extent_product(input, 0, parameters->axis);
+    size_t row_length = gri_extent_product(input, parameters->axis, input->rank);
+    size_t column = 0;
+    for (size_t port = 0; port < call->output_count; port++) {
+        const gr_tensor *output = call->outputs[port];
+        size_t run = gri_extent_product(output, parameters->axis, output->rank);
+        gri_walk walk = gri_walk_from((int64_t)column);
+        gri_walk_nest(&walk, (int64_t)rows, (int64_t)row_length);
+        gri_walk_nest(&walk, (int64_t)run, 1);
+        gri_copy_walk(output, input, walk);
         column += run;
     }
     return GR_OK;
@@ -161,9 +230,82 @@ static gr_status infer_slice(gri_call *call)
     return GR_OK;
 }
 
-static gr_status compute_slice(const gri_call *call)
+static gr_status compute_walk(const gri_call *call)
 {
     gri_copy_walk(call->outputs[0], call->inputs[0], *(const gri_walk *)call->parameters);
+    return GR_OK;
+}
+
+/* ---- DepthToSpace and SpaceToDepth, whose parameters are a walk too. */
+
+typedef struct blocking {
+    int64_t side;
+    int64_t area;
+} blocking;
+
+static gr_status read_blocking(const gri_call *call, blocking *block)
+{
+    GRI_TRY(gri_require_rank(call, 0, 4, 4));
+    block->side = gri_int_attribute(call, "blocksize", 0);
+    if (block->side < 1)
+        return GRI_BAD_ATTRIBUTE(call, "blocksize", "is %" PRId64 ", but must be positive",
+                                 block->side);
+    return gri_multiply_extents(call, block->side, block->side, &block->area);
+}
+
+static gr_status infer_depth_to_space(gri_call *call)
+{
+    static const char *const modes[] = {"DCR", "CRD", NULL};
+    const gr_tensor *input = call->inputs[0];
+    int channel_first; /* the cells of one channel's block are together in the input */
+    GRI_TRY(gri_choice_attribute(call, "mode", modes, &channel_first));
+    blocking block;
+    GRI_TRY(read_blocking(call, &block));
+    if (input->shape[1] % block.area != 0)
+        return GRI_BAD_INPUT(call, 0, "its channels must be a multiple of %" PRId64, block.area);
+    gr_tensor output = *input;
+    output.shape[1] /= block.area;
+    GRI_TRY(gri_multiply_extents(call, input->shape[2], block.side, &output.shape[2]));
+    GRI_TRY(gri_multiply_extents(call, input->shape[3], block.side, &output.shape[3]));
+    gri_set_output(call, 0, &output);
+    if (gr_tensor_count(input) == 0)
+        return GR_OK;
+    int64_t plane = gri_stride(input, 1);
+    int64_t cell = channel_first ? plane : plane * output.shape[1];
+    gri_walk *walk = call->parameters;
+    *walk = gri_walk_from(0);
+    gri_walk_nest(walk, input->shape[0], gri_stride(input, 0));
+    gri_walk_nest(walk, output.shape[1], channel_first ? plane * block.area : plane);
+    gri_walk_nest(walk, input->shape[2], input->shape[3]);
+    gri_walk_nest(walk, block.side, block.side * cell);
+    gri_walk_nest(walk, input->shape[3], 1);
+    gri_walk_nest(walk, block.side, cell);
+    return GR_OK;
+}
+
+static gr_status infer_space_to_depth(gri_call *call)
+{
+    const gr_tensor *input = call->inputs[0];
+    blocking block;
+    GRI_TRY(read_blocking(call, &block));
+    if (input->shape[2] % block.side != 0 || input->shape[3] % block.side != 0)
+        return GRI_BAD_INPUT(call, 0, "its height and width must be multiples of %" PRId64,
+                             block.side);
+    gr_tensor output = *input;
+    GRI_TRY(gri_multiply_extents(call, input->shape[1], block.area, &output.shape[1]));
+    output.shape[2] /= block.side;
+    output.shape[3] /= block.side;
+    gri_set_output(call, 0, &output);
+    if (gr_tensor_count(input) == 0)
+        return GR_OK;
+    gri_walk *walk = call->parameters;
+    *walk = gri_walk_from(0);
+    gri_walk_nest(walk, input->shape[0], gri_stride(input, 0));
+    gri_walk_nest(walk, block.side, input->shape[3]);
+    gri_walk_nest(walk, block.side, 1);
+    gri_walk_nest(walk, input->shape[1], gri_stride(input, 1));
+    gri_walk_nest(walk, output.shape[2], block.side * input->shape[3]);
+    gri_walk_nest(walk, output.shape[3], block.side);
     return GR_OK;
 }
 
@@ -195,7 +337,36 @@ const gri_op gri_movement_ops[] = {
                    {"steps", GRI_INDEX_TYPES, GRI_OPTIONAL, GRI_DECIDES_SHAPE}),
         .parameter_bytes = sizeof(gri_walk),
         .infer = infer_slice,
-        .compute = compute_slice,
+        .compute = compute_walk,
+        .flops = gri_no_flops,
+    },
+    {
+        "Split",
+        GRI_INPUTS({"input", GRI_ALL_TYPES},
+                   {"split", GRI_TYPE(GR_INT64), GRI_OPTIONAL, GRI_DECIDES_SHAPE}),
+        GRI_ATTRIBUTES({"axis", GRI_INT, GRI_OPTIONAL}, {"num_outputs", GRI_INT, GRI_OPTIONAL}),
+        .extra_outputs = INT32_MAX - 1,
+        .parameter_bytes = sizeof(gri_along_axis),
+        .infer = infer_split,
+        .compute = compute_split,
+        .flops = gri_no_flops,
+    },
+    {
+        "DepthToSpace",
+        GRI_INPUTS({"input", GRI_ALL_TYPES}),
+        GRI_ATTRIBUTES({"blocksize", GRI_INT}, {"mode", GRI_STRING, GRI_OPTIONAL}),
+        .parameter_bytes = sizeof(gri_walk),
+        .infer = infer_depth_to_space,
+        .compute = compute_walk,
+        .flops = gri_no_flops,
+    },
+    {
+        "SpaceToDepth",
+        GRI_INPUTS({"input", GRI_ALL_TYPES}),
+        GRI_ATTRIBUTES({"blocksize", GRI_INT}),
+        .parameter_bytes = sizeof(gri_walk),
+        .infer = infer_space_to_depth,
+        .compute = compute_walk,
         .flops = gri_no_flops,
     },
     {NULL},

@@ -9,10 +9,13 @@
 #include <strings.h>
 
 static const gri_op *const families[] = {
-    gri_binary_ops,    gri_constant_ops, gri_convolution_ops,   gri_gather_ops,
-    gri_line_ops,      gri_movement_ops, gri_normalization_ops, gri_pad_ops,
-    gri_pooling_ops,   gri_product_ops,  gri_quantization_ops,  gri_quantized_product_ops,
-    gri_reduction_ops, gri_unary_ops,    gri_view_ops,
+    gri_binary_ops,    gri_constant_ops,     gri_convolution_ops,
+    gri_einsum_ops,    gri_gather_ops,       gri_grid_sample_ops,
+    gri_line_ops,      gri_movement_ops,     gri_normalization_ops,
+    gri_pad_ops,       gri_pattern_ops,      gri_pooling_ops,
+    gri_product_ops,   gri_quantization_ops, gri_quantized_product_ops,
+    gri_recurrent_ops, gri_reduction_ops,    gri_resampling_ops,
+    gri_selection_ops, gri_unary_ops,        gri_view_ops,
 };
 
 const gri_op *gri_op_at(size_t index)

@@ -28,7 +28,7 @@ enum {
  *
  * ConvTranspose too, where `input` and `output` are its own and the roles are swapped: input
  * position i adds to output positions i * stride - pad_before + k * dilation, where those exist.
- * Its pads may be negative, and pad_after has output_padding taken off. */
+ * pad_after has output_padding taken off, and may be negative. */
 typedef struct gri_window {
     gri_window_axis axes[GRI_WINDOW_AXES];
     int64_t groups;     /* Conv and ConvTranspose */

@@ -64,6 +64,12 @@ typedef struct gri_taps {
  * may give none: the element is then the extrapolation value, whatever the other axes give. */
 gri_taps gri_resize_taps(const gri_resize *resize, int axis, int64_t place, double *weights);
 
+/* Sets what follows from the rest of an axis: `unchanged` and `most_taps`. */
+void gri_resize_settle(gri_resize *resize, int axis);
+
+/* Stores a weighted sum of elements. For integers, that is the nearest one within the type. */
+void gri_store_interpolated(const gr_tensor *tensor, size_t index, double value);
+
 /* The cubic convolution kernel with parameter `a`, at a distance that is not negative. */
 static inline double gri_cubic_weight(double distance, double a)
 {

@@ -90,9 +90,14 @@ gr_status gri_require_scalar(const gri_call *call, size_t port)
 
 gr_status gri_require_vector(const gri_call *call, size_t port, int64_t length)
 {
-    const gr_tensor *input = call->inputs[port];
-    if (input && (input->rank != 1 || input->shape[0] != length))
-        return GRI_BAD_INPUT(call, port, "its shape must be [%" PRId64 "]", length);
+    return gri_require_shape(call, port, &length, 1);
+}
+
+gr_status gri_require_shape(const gri_call *call, size_t port, const int64_t *shape, int rank)
+{
+    gr_tensor wanted = gr_tensor_wrap(NULL, GR_NO_TYPE, shape, rank);
+    if (call->inputs[port] && !gri_same_shape(call->inputs[port], &wanted))
+        return GRI_BAD_INPUT(call, port, "its shape must be %s", gri_shape_text(&wanted).text);
     return GR_OK;
 }
 
@@ -130,25 +135,43 @@ gr_status gri_read_list(const gri_call *call, size_t port, gri_int_list *list)
     return GR_OK;
 }
 
-gr_status gri_read_axes(const gri_call *call, size_t port, int rank, gri_axes *axes)
+/* The caller puts the name of the list before an error's message. */
+static gr_status collect_axes(const int64_t *values, size_t count, int rank, gri_axes *axes,
+                              gr_error *error)
 {
-    gri_int_list given;
-    GRI_TRY(gri_read_list(call, port, &given));
     *axes = (gri_axes){0};
-    const char *name = gri_op_input(call->op, port)->name;
-    for (int i = 0; i < given.count; i++) {
-        int64_t value = given.values[i];
-        if (value < -rank || value >= rank)
-            return GRI_FAIL(call->error, GR_INVALID,
-                            "input %zu (%s) names axis %" PRId64 ", but the rank is %d", port, name,
-                            value, rank);
-        int axis = (int)(value < 0 ? value + rank : value);
+    for (size_t i = 0; i < count; i++) {
+        if (values[i] < -rank || values[i] >= rank)
+            return GRI_FAIL(error, GR_INVALID, "names axis %" PRId64 ", but the rank is %d",
+                            values[i], rank);
+        int axis = (int)(values[i] < 0 ? values[i] + rank : values[i]);
         if (axes->has[axis])
-            return GRI_FAIL(call->error, GR_INVALID, "input %zu (%s) names axis %d twice", port,
-                            name, axis);
+            return GRI_FAIL(error, GR_INVALID, "names axis %d twice", axis);
         axes->has[axis] = true;
         axes->list[axes->count++] = axis;
     }
+    return GR_OK;
+}
+
+gr_status gri_read_axes(const gri_call *call, size_t port, int rank, gri_axes *axes)
+{
+    gri_int_list given;
+    gr_error fault;
+    GRI_TRY(gri_read_list(call, port, &given));
+    if (collect_axes(given.values, (size_t)given.count, rank, axes, &fault) != GR_OK)
+        return GRI_FAIL(call->error, GR_INVALID, "input %zu (%s) %s", port,
+                        gri_op_input(call->op, port)->name, fault.message);
+    return GR_OK;
+}
+
+gr_status gri_axes_attribute(const gri_call *call, gri_axes *axes)
+{
+    const gri_attribute *given = gri_attribute_find(call->attributes, "axes");
+    int rank = call->inputs[0]->rank;
+    gr_error fault;
+    *axes = gri_first_axes(rank);
+    if (given && collect_axes(given->ints, given->count, rank, axes, &fault) != GR_OK)
+        return GRI_BAD_ATTRIBUTE(call, "axes", "%s", fault.message);
     return GR_OK;
 }
 
@@ -167,6 +190,15 @@ gr_status gri_check_output_rank(const gri_call *call, int rank)
     if (rank > GR_MAX_RANK)
         return GRI_FAIL(call->error, GR_OVER_LIMIT,
                         "the output's rank, %d, is above the limit of %d", rank, GR_MAX_RANK);
+    return GR_OK;
+}
+
+gr_status gri_multiply_extents(const gri_call *call, int64_t a, int64_t b, int64_t *product)
+{
+    /* The margin lets a caller add two such products. */
+    if (__builtin_mul_overflow(a, b, product) || *product > INT64_MAX / 2)
+        return GRI_FAIL(call->error, GR_OVER_LIMIT,
+                        "an extent of %" PRId64 " times %" PRId64 " is too large to address", a, b);
     return GR_OK;
 }
 

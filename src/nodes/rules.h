@@ -45,6 +45,7 @@ gr_status gri_axis_attribute(const gri_call *call, int64_t fallback, int *axis);
 gr_status gri_require_rank(const gri_call *call, size_t port, int lowest, int highest);
 gr_status gri_require_scalar(const gri_call *call, size_t port);
 gr_status gri_require_vector(const gri_call *call, size_t port, int64_t length);
+gr_status gri_require_shape(const gri_call *call, size_t port, const int64_t *shape, int rank);
 gr_status gri_require_same_type(const gri_call *call, size_t port, size_t other_port);
 
 /* The input must broadcast to the shape of input 0, and not widen it. */
@@ -69,6 +70,9 @@ typedef struct gri_axes {
 /* Reads it as axes of a tensor of `rank`. Negative ones count from the end. */
 gr_status gri_read_axes(const gri_call *call, size_t port, int rank, gri_axes *axes);
 
+/* The attribute `axes`, as axes of input 0: all of them, if it is not set. */
+gr_status gri_axes_attribute(const gri_call *call, gri_axes *axes);
+
 /* The axes 0 to count - 1. */
 gri_axes gri_first_axes(int count);
 
@@ -76,6 +80,9 @@ gri_axes gri_first_axes(int count);
 
 /* Refuses to make an output of more than GR_MAX_RANK axes. */
 gr_status gri_check_output_rank(const gri_call *call, int rank);
+
+/* Refuses a product too large for an extent of an output. Neither factor is negative. */
+gr_status gri_multiply_extents(const gri_call *call, int64_t a, int64_t b, int64_t *product);
 
 /* Gives an output the type and shape of `like`. Does nothing if the output is not used. */
 void gri_set_output(const gri_call *call, size_t port, const gr_tensor *like);

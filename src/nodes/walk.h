@@ -4,6 +4,8 @@
 
 #include "base/tensor.h"
 
+#include <string.h>
+
 /* Nested loops, the last innermost, that each move an element index by a stride. */
 typedef struct gri_walk {
     size_t count; /* the elements in one round */
@@ -49,12 +51,28 @@ static inline int64_t gri_stride(const gr_tensor *tensor, int axis)
 /* The element of `tensor` for each element of `shape`, to which it broadcasts. */
 gri_walk gri_walk_broadcast(const gr_tensor *tensor, const gr_tensor *shape);
 
+/* As memcpy, but the size of one element costs no call. */
+static inline void gri_copy_bytes(void *to, const void *from, size_t bytes)
+{
+    if (bytes == 4)
+        memcpy(to, from, 4);
+    else if (bytes == 8)
+        memcpy(to, from, 8);
+    else if (bytes == 1)
+        memcpy(to, from, 1);
+    else
+        memcpy(to, from, bytes);
+}
+
 /* Fills `output` with one round of the elements of `input`. */
 void gri_copy_walk(const gr_tensor *output, const gr_tensor *input, gri_walk walk);
 
 /* Copies `count` elements, none if that is 0, between places that do not overlap. */
 void gri_copy_run(const gr_tensor *output, size_t to, const gr_tensor *input, size_t from,
                   size_t count);
+
+/* Repeats the `length` elements at `to`, until `count` from there on are filled. */
+void gri_repeat_run(const gr_tensor *output, size_t to, size_t length, size_t count);
 
 /* Sets `count` elements to the one at `value`. */
 void gri_fill_run(const gr_tensor *output, size_t to, const void *value, size_t count);

@@ -17,6 +17,8 @@ typedef struct window_attributes {
     int64_t strides[GRI_WINDOW_AXES];
     int64_t dilations[GRI_WINDOW_AXES];
     int64_t pads[2 * GRI_WINDOW_AXES];
+    int64_t output_padding[GRI_WINDOW_AXES];
+    int64_t output_shape[GRI_WINDOW_AXES];
     int auto_pad;
     bool ceil_mode;
 } window_attributes;
@@ -54,6 +56,8 @@ static gr_status read_attributes(const gri_call *call, int axes, const int64_t *
     GRI_TRY(read_values(call, "strides", axes, 1, given->strides));
     GRI_TRY(read_values(call, "dilations", axes, 1, given->dilations));
     GRI_TRY(read_values(call, "pads", 2 * axes, 0, given->pads));
+    GRI_TRY(read_values(call, "output_padding", axes, 0, given->output_padding));
+    GRI_TRY(read_values(call, "output_shape", axes, 0, given->output_shape));
     GRI_TRY(gri_choice_attribute(call, "auto_pad", auto_pads, &given->auto_pad));
     GRI_TRY(gri_flag_attribute(call, "ceil_mode", false, &given->ceil_mode));
     bool stated = gri_attribute_find(call->attributes, "kernel_shape");
@@ -106,36 +110,67 @@ static bool count_windows(gri_window_axis *axis, bool ceil_mode)
     return true;
 }
 
-static gr_status resolve_axis(const gri_call *call, const window_attributes *given, int index,
-                              gri_window_axis *axis)
+/* Exporters write zeros, or the padding that results, beside auto_pad. */
+static gr_status check_pads(const gri_call *call, const window_attributes *given, int index,
+                            int64_t resolved_before, int64_t resolved_after)
 {
-    const gr_tensor *input = call->inputs[0];
     int64_t before = given->pads[index];
-    int64_t after = given->pads[input->rank - 2 + index];
-    bool is_explicit = given->auto_pad == EXPLICIT;
-    *axis = (gri_window_axis){
-        .input = input->shape[2 + index],
-        .kernel = given->kernel[index],
-        .stride = given->strides[index],
-        .dilation = given->dilations[index],
-        .pad_before = is_explicit ? before : 0,
-        .pad_after = is_explicit ? after : 0,
-    };
-    if (given->auto_pad == SAME_UPPER || given->auto_pad == SAME_LOWER)
-        pad_to_same_size(axis, given->auto_pad == SAME_UPPER);
-    else if (!count_windows(axis, given->ceil_mode && is_explicit))
-        return GRI_BAD_INPUT(
-            call, 0,
-            "the window spans %" PRId64 " on axis %d, which is %" PRId64 " with its padding",
-            dilated_kernel(axis), 2 + index, axis->pad_before + axis->input + axis->pad_after);
-    /* Exporters write zeros, or the padding that results, beside auto_pad. */
-    if ((before != 0 || after != 0) && (before != axis->pad_before || after != axis->pad_after))
+    int64_t after = given->pads[call->inputs[0]->rank - 2 + index];
+    if ((before != 0 || after != 0) && (before != resolved_before || after != resolved_after))
         return GRI_BAD_ATTRIBUTE(call, "pads", "contradicts auto_pad %s on axis %d",
                                  auto_pads[given->auto_pad], 2 + index);
     return GR_OK;
 }
 
-gr_status gri_infer_window(gri_call *call, const int64_t *kernel, int64_t channels)
+/* Sets the output of an axis that has its explicit padding, and any automatic padding. */
+typedef gr_status axis_rule(const gri_call *call, const window_attributes *given, int index,
+                            gri_window_axis *axis);
+
+static gr_status resolve_axis(const gri_call *call, const window_attributes *given, int index,
+                              gri_window_axis *axis)
+{
+    if (given->auto_pad == SAME_UPPER || given->auto_pad == SAME_LOWER)
+        pad_to_same_size(axis, given->auto_pad == SAME_UPPER);
+    else if (!count_windows(axis, given->ceil_mode && given->auto_pad == EXPLICIT))
+        return GRI_BAD_INPUT(
+            call, 0,
+            "the window spans %" PRId64 " on axis %d, which is %" PRId64 " with its padding",
+            dilated_kernel(axis), 2 + index, axis->pad_before + axis->input + axis->pad_after);
+    return check_pads(call, given, index, axis->pad_before, axis->pad_after);
+}
+
+static gr_status resolve_transposed_axis(const gri_call *call, const window_attributes *given,
+                                         int index, gri_window_axis *axis)
+{
+    int64_t extra = given->output_padding[index];
+    if (extra >= axis->stride && extra >= axis->dilation)
+        return GRI_BAD_ATTRIBUTE(call, "output_padding",
+                                 "has %" PRId64 " for axis %d, but must be less than the stride or "
+                                 "the dilation",
+                                 extra, 2 + index);
+    int64_t same_size;
+    GRI_TRY(gri_multiply_extents(call, axis->input, axis->stride, &same_size));
+    int64_t unpadded = same_size - axis->stride + dilated_kernel(axis) + extra;
+    bool has_shape = gri_attribute_find(call->attributes, "output_shape");
+    if (has_shape || given->auto_pad == SAME_UPPER || given->auto_pad == SAME_LOWER) {
+        int64_t total = unpadded - (has_shape ? given->output_shape[index] : same_size);
+        /* An output that is larger than the kernel's reach grows at its end. */
+        int64_t cut = total > 0 ? total : 0;
+        axis->pad_before = given->auto_pad == SAME_UPPER ? cut / 2 : cut - cut / 2;
+        axis->pad_after = total - axis->pad_before;
+    }
+    if (!has_shape)
+        GRI_TRY(check_pads(call, given, index, axis->pad_before, axis->pad_after));
+    axis->output = unpadded - axis->pad_before - axis->pad_after;
+    axis->pad_after -= extra;
+    if (axis->output < 0)
+        return GRI_BAD_INPUT(call, 0, "the output would have extent %" PRId64 " on axis %d",
+                             axis->output, 2 + index);
+    return GR_OK;
+}
+
+static gr_status infer_axes(gri_call *call, const int64_t *kernel, int64_t channels,
+                            axis_rule *resolve)
 {
     gri_window *window = call->parameters;
     gr_tensor output = *call->inputs[0];
@@ -147,12 +182,60 @@ gr_status gri_infer_window(gri_call *call, const int64_t *kernel, int64_t channe
             (gri_window_axis){.input = 1, .output = 1, .kernel = 1, .stride = 1, .dilation = 1};
     for (int i = 0; i < axes; i++) {
         gri_window_axis *axis = &window->axes[GRI_WINDOW_AXES - axes + i];
-        GRI_TRY(resolve_axis(call, &given, i, axis));
+        *axis = (gri_window_axis){
+            .input = output.shape[2 + i],
+            .kernel = given.kernel[i],
+            .stride = given.strides[i],
+            .dilation = given.dilations[i],
+            .pad_before = given.auto_pad == EXPLICIT ? given.pads[i] : 0,
+            .pad_after = given.auto_pad == EXPLICIT ? given.pads[axes + i] : 0,
+        };
+        GRI_TRY(resolve(call, &given, i, axis));
         output.shape[2 + i] = axis->output;
     }
     output.shape[1] = channels;
     gri_set_output(call, 0, &output);
     return GR_OK;
+}
+
+gr_status gri_infer_window(gri_call *call, const int64_t *kernel, int64_t channels)
+{
+    return infer_axes(call, kernel, channels, resolve_axis);
+}
+
+gr_status gri_infer_transposed_window(gri_call *call, const int64_t *kernel, int64_t channels)
+{
+    return infer_axes(call, kernel, channels, resolve_transposed_axis);
+}
+
+/* How many inputs of a transposed window land before `limit`, if the first lands at `start`. */
+static int64_t inputs_before(const gri_window_axis *axis, int64_t start, int64_t limit)
+{
+    int64_t count = limit > start ? divide_up(limit - start, axis->stride) : 0;
+    return count < axis->input ? count : axis->input;
+}
+
+void gri_walk_transposed_tap(const gri_window *window, size_t tap, gri_walk *from, gri_walk *to)
+{
+    *from = *to = gri_walk_from(0);
+    for (int i = 0; i < GRI_WINDOW_AXES; i++) {
+        const gri_window_axis *axis = &window->axes[i];
+        int64_t own_tap = (int64_t)tap;
+        int64_t input_stride = 1;
+        int64_t output_stride = 1;
+        for (int inner = i + 1; inner < GRI_WINDOW_AXES; inner++) {
+            own_tap /= window->axes[inner].kernel;
+            input_stride *= window->axes[inner].input;
+            output_stride *= window->axes[inner].output;
+        }
+        int64_t start = own_tap % axis->kernel * axis->dilation - axis->pad_before;
+        int64_t first = inputs_before(axis, start, 0);
+        int64_t count = inputs_before(axis, start, axis->output) - first;
+        from->index += first * input_stride;
+        to->index += count > 0 ? (start + first * axis->stride) * output_stride : 0;
+        gri_walk_nest(from, count, input_stride);
+        gri_walk_nest(to, count, count > 1 ? axis->stride * output_stride : 0);
+    }
 }
 
 /* How many taps of a window that starts at `start` come before `limit`. */

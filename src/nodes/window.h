@@ -14,6 +14,13 @@ gr_status gri_check_window_rank(const gri_call *call);
  * stride, dilation or explicit padding that it accepts is above INT32_MAX. */
 gr_status gri_infer_window(gri_call *call, const int64_t *kernel, int64_t channels);
 
+/* The same for ConvTranspose, which always has weights. */
+gr_status gri_infer_transposed_window(gri_call *call, const int64_t *kernel, int64_t channels);
+
+/* For one tap of a transposed window, a row-major index into its kernel: the positions in a channel
+ * of the input that reach the output, and in a channel of the output that they reach. */
+void gri_walk_transposed_tap(const gri_window *window, size_t tap, gri_walk *from, gri_walk *to);
+
 /* The part of one window that lies on the input, along one axis. */
 typedef struct gri_overlap {
     int64_t taps;

@@ -124,6 +124,22 @@ static gr_tensor read_tensor(const char **text)
     return tensor;
 }
 
+/* Reads "[Relu,Tanh]". */
+static void read_strings(const char **text, gr_node *node, const char *name)
+{
+    char words[MAX_LIST][MAX_WORD];
+    const char *strings[MAX_LIST];
+    int count = 0;
+    for (; **text != ']'; count++) {
+        require(count < MAX_LIST);
+        ++*text;
+        read_word(text, ",]", words[count]);
+        strings[count] = words[count];
+    }
+    *text += strspn(*text, "] ");
+    gr_set_strings(node, name, strings, count);
+}
+
 static void read_attribute(const char **text, gr_node *node)
 {
     char name[MAX_WORD];
@@ -136,6 +152,14 @@ static void read_attribute(const char **text, gr_node *node)
         gr_set_tensor(node, name, &value);
         free_data(&value);
         *text += strspn(*text, "} ");
+    } else if (**text == '\'') {
+        char word[MAX_WORD];
+        ++*text;
+        read_word(text, "'", word);
+        *text += strspn(*text, "' ");
+        gr_set_string(node, name, word);
+    } else if (**text == '[' && isupper((unsigned char)(*text)[1])) {
+        read_strings(text, node, name);
     } else if (**text == '[') {
         int64_t ints[MAX_LIST];
         float floats[MAX_LIST];

@@ -1,9 +1,10 @@
 /* Runs one op's shape rule and reference, on operands that are written as text.
  *
  * A node is an op and its attributes: "Pad mode=edge", "Conv pads=[1,1] group=2", "Gemm alpha=0.5",
- * "Constant value={int8 [2] 1 2}". A tensor is a type, a shape and its elements: "int8 [2,1] 5 -3".
- * The type float32 may be left out. With no elements the tensor has no data, and ".." stands for
- * 0, 1, 2 and so on. An input of "" is not connected. */
+ * "Constant value={int8 [2] 1 2}", "GRU activations=[Relu,Tanh]", "Einsum equation='...i'". A
+ * tensor is a type, a shape and its elements: "int8 [2,1] 5 -3". The type float32 may be left out.
+ * With no elements the tensor has no data, and ".." stands for 0, 1, 2 and so on. An input of "" is
+ * not connected. */
 #ifndef TESTS_NODES_HARNESS_H
 #define TESTS_NODES_HARNESS_H
 

@@ -96,10 +96,17 @@ static void write_input(uint64_t *seed, char *text, const gri_op *op, size_t por
 static void append_attribute(uint64_t *seed, char *text, const gri_attribute_rule *rule,
                              theme common)
 {
-    static const char *const words[] = {"VALID", "SAME_UPPER", "SAME_LOWER",
-                                        "edge",  "reflect",    "wrap"};
+    static const char *const words[] = {
+        "VALID",  "SAME_UPPER", "SAME_LOWER", "edge",          "reflect",    "wrap",   "add", "max",
+        "linear", "cubic",      "reflection", "align_corners", "not_larger", "reverse"};
     append(text, " %s=", rule->name);
-    if (rule->kind == GRI_STRING || rule->kind == GRI_STRINGS) {
+    if (strcmp(rule->name, "equation") == 0) {
+        static const char *const tokens[] = {"i", "i", "j", "k", "...", "...", ",", ",", "->"};
+        append(text, "'");
+        for (int left = random_between(seed, 0, 6); left > 0; left--)
+            append(text, "%s", PICK(seed, tokens));
+        append(text, "'");
+    } else if (rule->kind == GRI_STRING || rule->kind == GRI_STRINGS) {
         append(text, "%s", PICK(seed, words));
     } else if (rule->kind == GRI_TENSOR) {
         append(text, "{");
@@ -115,25 +122,67 @@ static void append_attribute(uint64_t *seed, char *text, const gri_attribute_rul
     }
 }
 
+/* Valid nodes of the ops whose operands chance seldom fits together. Their trials vary these. */
+typedef struct example {
+    const char *op;
+    const char *attributes;
+    const char *inputs[MAX_PORTS];
+} example;
+
+static const example examples[] = {
+    {"ConvTranspose", "strides=[2,1]", {"[1,2,2,2] ..", "[2,1,2,3] .."}},
+    {"DepthToSpace", "blocksize=2", {"[1,4,2,1] .."}},
+    {"SpaceToDepth", "blocksize=2", {"[1,2,2,4] .."}},
+    {"Split", "", {"[4,4] ..", "int64 [3] 1 0 3"}},
+    {"GatherND", "", {"[2,2,2] ..", "int64 [2,1] 1 0"}},
+    {"ScatterND", "", {"[2,2] ..", "int64 [2,1] 1 0", "[2,2] .."}},
+    {"OneHot", "", {"[2] ..", "int64 [] 3", "[2] 0 1"}},
+    {"NonMaxSuppression", "", {"[1,3,4] ..", "[1,2,3] ..", "int64 [] 2"}},
+    {"Resize", "mode=cubic antialias=1", {"[3,3] ..", "", "", "int64 [2] 2 5"}},
+    {"Resize",
+     "mode=linear coordinate_transformation_mode=tf_crop_and_resize",
+     {"[3,3] ..", "[4] 0 -1 1 2", "[2] 0.5 2"}},
+    {"Upsample", "", {"[2,2] ..", "[2] 1 2"}},
+    {"GridSample", "", {"[1,2,2,3] ..", "[1,1,2,2] 0.3 -2 1e30 nan"}},
+    {"LSTM", "", {"[2,2,1] ..", "[1,4,1] ..", "[1,4,1] ..", "", "int32 [2] 1 2"}},
+    {"GRU", "", {"[2,2,1] ..", "[1,3,1] ..", "[1,3,1] ..", "[1,6] .."}},
+};
+
+/* Half the time, if the op has any. */
+static const example *random_example(uint64_t *seed, const gri_op *op)
+{
+    for (size_t i = 0; i < GRI_COUNT(examples); i++)
+        if (strcmp(examples[i].op, op->name) == 0 && one_in(seed, 2))
+            return &examples[i];
+    return NULL;
+}
+
 static trial *random_trial(uint64_t *seed, const gri_op *op)
 {
     theme common = {.type = op->inputs ? random_type(seed, op->inputs[0].types) : GR_FLOAT32};
     common.rank = random_between(seed, 0, one_in(seed, 8) ? GR_MAX_RANK : 4);
     common.extent = random_between(seed, 1, common.rank > 4 ? 2 : 3);
+    const example *start = random_example(seed, op);
+    if (start)
+        common.type = GR_FLOAT32;
     char node[TEXT_BYTES] = "";
-    append(node, "%s", op->name);
+    append(node, "%s %s", op->name, start ? start->attributes : "");
     for (const gri_attribute_rule *rule = op->attributes; rule && rule->name; rule++)
-        if (rule->presence == GRI_REQUIRED || one_in(seed, 4))
+        if (start ? one_in(seed, 8) : rule->presence == GRI_REQUIRED || one_in(seed, 4))
             append_attribute(seed, node, rule, common);
     char texts[MAX_PORTS][TEXT_BYTES];
     const char *inputs[MAX_PORTS + 1] = {NULL};
     size_t ports = gri_op_input_count(op, (size_t)random_between(seed, 1, 3));
     for (size_t port = 0; port < ports && gri_op_input(op, port); port++) {
         texts[port][0] = '\0';
-        write_input(seed, texts[port], op, port, common);
+        if (!start || one_in(seed, 4))
+            write_input(seed, texts[port], op, port, common);
+        else if (start->inputs[port])
+            append(texts[port], "%s", start->inputs[port]);
         inputs[port] = texts[port];
     }
-    return trial_create(node, inputs, 1 + (size_t)random_between(seed, 0, (int)op->extra_outputs));
+    int extra_outputs = random_between(seed, 0, (int)gri_min(op->extra_outputs, 3));
+    return trial_create(node, inputs, 1 + (size_t)extra_outputs);
 }
 
 /* A byte that was not written, or came from stale scratch memory, would follow the poison. */
