@@ -66,7 +66,7 @@ static bool fill(int descriptor, char *data, size_t capacity, size_t *filled)
     return true;
 }
 
-static gr_status read_to_end(int descriptor, gri_file *file, gr_error *error)
+static gr_status read_to_end(int descriptor, uint64_t limit, gri_file *file, gr_error *error)
 {
     struct stat about;
     if (fstat(descriptor, &about) != 0)
@@ -74,8 +74,13 @@ static gr_status read_to_end(int descriptor, gri_file *file, gr_error *error)
     if (S_ISDIR(about.st_mode))
         return refuse_folder(file->path, error);
     file->identity = (gri_file_identity){about.st_dev, about.st_ino};
+    if (about.st_size > 0 && (uint64_t)about.st_size > limit)
+        return GRI_FAIL(error, GR_OVER_LIMIT,
+                        "%s: it has %" PRIu64 " bytes, which is over the file limit of %" PRIu64,
+                        file->path, (uint64_t)about.st_size, limit);
     uint64_t capacity = about.st_size > 0 ? (uint64_t)about.st_size + 1 : FIRST_STREAM_BYTES;
     for (;; capacity *= 2) {
+        capacity = capacity > limit ? limit + 1 : capacity;
         char *larger = capacity < SIZE_MAX ? gri_allocate(file->allocator, (size_t)capacity) : NULL;
         if (!larger)
             return GRI_FAIL(error, GR_NO_MEMORY, "%s: out of memory", file->path);
@@ -87,6 +92,10 @@ static gr_status read_to_end(int descriptor, gri_file *file, gr_error *error)
             return GRI_SYSTEM_FAILURE(error, file->path, "read it");
         if (file->bytes < capacity)
             break;
+        if (capacity > limit)
+            return GRI_FAIL(error, GR_OVER_LIMIT,
+                            "%s: it has not ended at the file limit of %" PRIu64 " bytes",
+                            file->path, limit);
         if (capacity >= MAX_STREAM_BYTES)
             return GRI_FAIL(error, GR_OVER_LIMIT, "%s: it has not ended after %zu bytes",
                             file->path, file->bytes);
@@ -98,21 +107,52 @@ static gr_status read_to_end(int descriptor, gri_file *file, gr_error *error)
 gr_status gri_file_read(const char *path, const gr_allocator *allocator, gri_file *file,
                         gr_error *error)
 {
+    return gri_file_read_within(path, UINT64_MAX, allocator, file, error);
+}
+
+gr_status gri_file_read_within(const char *path, uint64_t limit, const gr_allocator *allocator,
+                               gri_file *file, gr_error *error)
+{
     *file = (gri_file){.path = path, .allocator = allocator};
     GRI_TRY(check_path(path, error));
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
         return GRI_SYSTEM_FAILURE(error, path, "open it");
-    gr_status status = read_to_end(descriptor, file, error);
+    gr_status status = read_to_end(descriptor, limit, file, error);
     close(descriptor);
     if (status != GR_OK)
         gri_file_release(file);
     return status;
 }
 
+gr_status gri_file_borrow(const void *data, size_t bytes, const gr_allocator *allocator,
+                          gri_file *file, gr_error *error)
+{
+    *file = (gri_file){.data = (char *)(data ? data : ""),
+                       .bytes = bytes,
+                       .is_borrowed = true,
+                       .allocator = allocator};
+    return data || bytes == 0 ? GR_OK : GRI_FAIL(error, GR_INVALID, "its data is NULL");
+}
+
+gr_status gri_file_own(gri_file *file, gr_error *error)
+{
+    if (!file->is_borrowed)
+        return GR_OK;
+    char *copy = gri_allocate(file->allocator, gri_saturating_add(file->bytes, 1));
+    if (!copy)
+        return GRI_NO_MEMORY(error);
+    memcpy(copy, file->data, file->bytes);
+    copy[file->bytes] = '\0';
+    file->data = copy;
+    file->is_borrowed = false;
+    return GR_OK;
+}
+
 void gri_file_release(gri_file *file)
 {
-    gri_release(file->allocator, file->data);
+    if (!file->is_borrowed)
+        gri_release(file->allocator, file->data);
     file->data = NULL;
     file->bytes = 0;
 }

@@ -16,9 +16,10 @@ typedef struct gri_file_identity {
 } gri_file_identity;
 
 typedef struct gri_file {
-    const char *path; /* borrowed */
-    char *data;       /* followed by a NUL, which `bytes` does not count */
+    const char *path; /* borrowed. For a buffer, its folder and a slash, or NULL */
+    char *data;       /* unless it is borrowed, followed by a NUL, which `bytes` does not count */
     size_t bytes;
+    bool is_borrowed; /* the data is the caller's, and is only read */
     gri_file_identity identity;
     const gr_allocator *allocator; /* borrowed */
 } gri_file;
@@ -26,6 +27,17 @@ typedef struct gri_file {
 /* Reads a file, pipe or device to its end. After a failure there is nothing to release. */
 gr_status gri_file_read(const char *path, const gr_allocator *allocator, gri_file *file,
                         gr_error *error);
+
+/* The same, but one that has over `limit` bytes is refused: unread, if its size is known. */
+gr_status gri_file_read_within(const char *path, uint64_t limit, const gr_allocator *allocator,
+                               gri_file *file, gr_error *error);
+
+/* Makes a file that borrows a buffer. */
+gr_status gri_file_borrow(const void *data, size_t bytes, const gr_allocator *allocator,
+                          gri_file *file, gr_error *error);
+
+/* Replaces borrowed data with a copy, for the sake of the NUL. */
+gr_status gri_file_own(gri_file *file, gr_error *error);
 
 /* Frees the data. It may be called again. */
 void gri_file_release(gri_file *file);

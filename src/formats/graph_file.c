@@ -6,6 +6,8 @@
 #include "formats/onnx.h"
 #include "formats/signature.h"
 
+#include <inttypes.h>
+
 static gr_status decode(gri_file *file, const gri_inclusion *includer, gr_node *node,
                         gr_error *error)
 {
@@ -26,7 +28,9 @@ gr_status gri_read_graph_file(const char *path, const gri_inclusion *includer, g
                               gr_error *error)
 {
     gri_file file;
-    GRI_TRY(gri_file_read(path, &node->graph->arena.allocator, &file, error));
+    const gr_graph *graph = node->graph;
+    GRI_TRY(gri_file_read_within(path, graph->limits.file_bytes, &graph->arena.allocator, &file,
+                                 error));
     gr_status status = decode(&file, includer, node, error);
     gri_file_release(&file);
     return GRI_IN_CONTEXT(status, error, "%s", path);
@@ -46,6 +50,38 @@ gr_status gr_graph_load(const char *path, const gr_graph_options *options, gr_gr
         *graph = NULL;
     }
     return status;
+}
+
+static gr_status read_buffer(const void *data, size_t bytes, const char *folder, gr_graph *graph,
+                             gr_error *error)
+{
+    gri_file file;
+    GRI_TRY(gri_file_borrow(data, bytes, &graph->arena.allocator, &file, error));
+    if (bytes > graph->limits.file_bytes)
+        return GRI_FAIL(error, GR_OVER_LIMIT,
+                        "it has %zu bytes, which is over the file limit of %" PRIu64, bytes,
+                        graph->limits.file_bytes);
+    if (folder && !*folder)
+        return GRI_FAIL(error, GR_INVALID, "its folder's path is empty");
+    if (folder && !(file.path = gri_arena_format(&graph->arena, "%s/", folder)))
+        return GRI_NO_MEMORY(error);
+    gr_status status = decode(&file, NULL, gr_root(graph), error);
+    gri_file_release(&file);
+    return status;
+}
+
+gr_status gr_graph_load_bytes(const void *data, size_t bytes, const char *folder,
+                              const gr_graph_options *options, gr_graph **graph, gr_error *error)
+{
+    *graph = gr_graph_create_with(options);
+    gr_status status = *graph ? gri_graph_status(*graph, error) : GRI_NO_MEMORY(error);
+    if (status == GR_OK)
+        status = read_buffer(data, bytes, folder, *graph, error);
+    if (status != GR_OK) {
+        gr_graph_destroy(*graph);
+        *graph = NULL;
+    }
+    return GRI_IN_CONTEXT(status, error, "the buffer");
 }
 
 gr_node *gr_create_model(gr_node *parent, const char *name, const char *path)

@@ -96,9 +96,21 @@ static void explain_syntax(const char *text, const char *end, const char *at, gr
     prefix_position(text, at, error);
 }
 
-gr_status gri_json_parse(const gri_file *file, cJSON **document, gr_error *error)
+/* cJSON takes its memory from malloc, where we cannot count it. Every item but the first follows
+ * one of these characters. */
+static size_t bytes_of_items(const char *text)
+{
+    size_t count = 0;
+    for (const char *c = text; *c; c++)
+        count += *c == ',' || *c == '[' || *c == '{';
+    return gri_saturating_multiply(count, sizeof(cJSON));
+}
+
+gr_status gri_json_parse(gri_file *file, gri_origin *origin, cJSON **document, gr_error *error)
 {
     *document = NULL;
+    GRI_TRY(gri_file_own(file, error));
+    GRI_TRY(gri_origin_work(origin, bytes_of_items(file->data), error));
     const char *text = file->data + gri_byte_order_mark_bytes(file);
     const char *end = file->data + file->bytes;
     const char *stop = find_nul(text, end);

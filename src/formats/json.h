@@ -2,12 +2,12 @@
 #ifndef GRI_FORMATS_JSON_H
 #define GRI_FORMATS_JSON_H
 
-#include "formats/file.h"
+#include "formats/origin.h"
 
 #include <cJSON.h>
 
 /* A syntax error gives the line and column. The caller frees the document with cJSON_Delete. */
-gr_status gri_json_parse(const gri_file *file, cJSON **document, gr_error *error);
+gr_status gri_json_parse(gri_file *file, gri_origin *origin, cJSON **document, gr_error *error);
 
 /* Requires an object whose keys are each once in `keys`, a list of at most 32 that ends at NULL. */
 gr_status gri_json_check_keys(const cJSON *object, const char *const *keys, gr_error *error);

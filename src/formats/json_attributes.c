@@ -8,7 +8,7 @@ static gr_status set_tensor(gri_json_reader *reader, gr_node *node, const cJSON 
 {
     gri_constant constant;
     GRI_TRY(gri_json_check_keys(object, gri_json_tensor_keys, reader->error));
-    GRI_TRY(gri_json_read_constant(object, reader->path, &reader->arena, &constant, reader->error));
+    GRI_TRY(gri_json_read_constant(object, &reader->origin, &constant, reader->error));
     gr_set_tensor(node, object->string, &constant.tensor);
     return GR_OK;
 }

@@ -126,8 +126,7 @@ static gr_status connect_delay(gri_json_scope *scope, json_edge edge, gri_source
                         gri_json_describe(edge.delay).text);
     gri_constant initial;
     GRI_TRY(gri_json_check_keys(edge.delay, gri_json_tensor_keys, reader->error));
-    GRI_TRY(
-        gri_json_read_constant(edge.delay, reader->path, &reader->arena, &initial, reader->error));
+    GRI_TRY(gri_json_read_constant(edge.delay, &reader->origin, &initial, reader->error));
     source = gri_as_sibling(source, scope->parent, edge.from);
     gr_create_delay((gr_node *)source.node, node, &initial.tensor, source.port, port);
     return GR_OK;

@@ -5,6 +5,8 @@
 #include "formats/wiring.h"
 #include "graph/registry.h"
 
+#include <string.h>
+
 enum {
     FORMAT_VERSION = 1
 };
@@ -19,7 +21,7 @@ static gr_status read_constant(gri_json_scope *scope, const cJSON *object, const
 {
     gri_json_reader *reader = scope->reader;
     gri_constant constant;
-    GRI_TRY(gri_json_read_constant(object, reader->path, &reader->arena, &constant, reader->error));
+    GRI_TRY(gri_json_read_constant(object, &reader->origin, &constant, reader->error));
     gr_node *node = gri_create_shared_constant(scope->parent, name, &constant);
     return gri_json_define(scope, name, (gri_source){node});
 }
@@ -28,7 +30,7 @@ static gr_status read_input(gri_json_scope *scope, const cJSON *object, const ch
 {
     gri_json_reader *reader = scope->reader;
     gri_json_tensor tensor;
-    GRI_TRY(gri_json_read_tensor(object, reader->path, &reader->arena, &tensor, reader->error));
+    GRI_TRY(gri_json_read_tensor(object, &reader->origin, &tensor, reader->error));
     const gr_tensor *declared = &tensor.declared;
     int port = gr_add_input(scope->parent, name, declared->type, declared->shape, declared->rank);
     for (int axis = 0; axis < declared->rank; axis++)
@@ -72,6 +74,16 @@ static gr_status create_function_node(gr_node *parent, const char *name, const c
     return GR_INVALID;
 }
 
+static gr_status check_branches(const cJSON *object, bool is_if, gr_error *error)
+{
+    int count = (gri_json_get(object, "then") != NULL) + (gri_json_get(object, "else") != NULL);
+    if (is_if && count < 2)
+        return GRI_FAIL(error, GR_INVALID, "an If needs both 'then' and 'else'");
+    if (!is_if && count > 0)
+        return GRI_FAIL(error, GR_INVALID, "only the op If has 'then' and 'else'");
+    return GR_OK;
+}
+
 static gr_status create_node(gri_json_scope *scope, const cJSON *object, const char *name)
 {
     gr_error *error = scope->reader->error;
@@ -89,10 +101,14 @@ static gr_status create_node(gri_json_scope *scope, const cJSON *object, const c
                         "it needs exactly one of 'op', 'function', 'graph' and 'model'");
     if (is_map && !graph && !model)
         return GRI_FAIL(error, GR_INVALID, "only a 'graph' or a 'model' can be a map");
+    bool is_if = op && strcmp(op, "If") == 0;
+    GRI_TRY(check_branches(object, is_if, error));
     if (function)
         return create_function_node(scope->parent, name, function, error);
-    if (op)
-        gr_create_node(scope->parent, name, op);
+    if (is_if)
+        gr_create_if_node(scope->parent, name);
+    else if (op)
+        gri_create_op_or_stand_in(scope->parent, name, op);
     else if (is_map)
         gr_create_map_node(scope->parent, name);
     else
@@ -100,18 +116,47 @@ static gr_status create_node(gri_json_scope *scope, const cJSON *object, const c
     return GR_OK;
 }
 
-/* The messages from here already name the inner node or the file that is at fault. */
+/* ---- Child graphs. The messages from here already name the inner node or the file at fault. */
+
+static gr_status read_model(gri_json_reader *reader, const char *name, gr_node *node)
+{
+    const char *path;
+    gr_status status = gri_origin_locate(&reader->origin, name, &path, reader->error);
+    if (status != GR_OK)
+        return gri_node_outcome(node, status, reader->error);
+    return gri_read_graph_file(path, reader->inclusion, node, reader->error);
+}
+
 static gr_status read_child_graph(gri_json_reader *reader, const cJSON *object, gr_node *node)
 {
     const cJSON *graph = gri_json_get(object, "graph");
     if (graph)
         return read_graph(reader, graph, node);
-    const char *model = cJSON_GetStringValue(gri_json_get(object, "model"));
-    const char *path = gri_path_beside(&reader->arena, reader->path, model);
-    if (!path)
-        return GRI_NO_MEMORY(reader->error);
-    return gri_read_graph_file(path, reader->inclusion, node, reader->error);
+    return read_model(reader, cJSON_GetStringValue(gri_json_get(object, "model")), node);
 }
+
+static gr_status read_branch(gri_json_reader *reader, const cJSON *item, gr_node *branch)
+{
+    const char *path = cJSON_GetStringValue(item);
+    return path && *path ? read_model(reader, path, branch) : read_graph(reader, item, branch);
+}
+
+/* An If has the outputs that both branches have, and the names on which they agree. */
+static gr_status read_branches(gri_json_reader *reader, const cJSON *object, gr_node *node)
+{
+    gr_node *then = gr_branch(node, true);
+    gr_node *otherwise = gr_branch(node, false);
+    GRI_TRY(read_branch(reader, gri_json_get(object, "then"), then));
+    GRI_TRY(read_branch(reader, gri_json_get(object, "else"), otherwise));
+    for (size_t port = 0; port < gri_min(then->outputs.count, otherwise->outputs.count); port++) {
+        const char *name = then->outputs.items[port].name;
+        bool agree = strcmp(name, otherwise->outputs.items[port].name) == 0;
+        gr_name_output(node, (int)port, agree ? name : NULL);
+    }
+    return GR_OK;
+}
+
+/* ---- What nodes of every kind have */
 
 static gr_status read_hint(const cJSON *object, gr_node *node, gr_error *error)
 {
@@ -145,8 +190,8 @@ static const graph_section constants_section = {"constants", "constant", named_t
                                                 read_constant};
 static const graph_section nodes_section = {
     "nodes", "node",
-    (const char *const[]){"name", "op", "function", "graph", "model", "map", "instances", "hint",
-                          "inputs", "after", "attributes", NULL},
+    (const char *const[]){"name", "op", "function", "graph", "model", "then", "else", "map",
+                          "instances", "hint", "inputs", "after", "attributes", NULL},
     create_node};
 static const graph_section outputs_section = {
     "outputs", "output", (const char *const[]){"name", "from", NULL}, read_output};
@@ -218,6 +263,8 @@ static gr_status read_graph(gri_json_reader *reader, const cJSON *object, gr_nod
         gr_node *node = parent->children.items[index++];
         if (node->kind == GRI_INTERNAL_NODE)
             GRI_TRY(read_child_graph(reader, item, node));
+        if (node->kind == GRI_IF_NODE)
+            GRI_TRY(read_branches(reader, item, node));
         GRI_TRY(gri_node_outcome(node, finish_node(&scope, item, node), error));
     }
     index = first_node;
@@ -231,10 +278,12 @@ static gr_status read_graph(gri_json_reader *reader, const cJSON *object, gr_nod
 gr_status gri_json_read_graph(gri_file *file, const gri_inclusion *inclusion, gr_node *node,
                               gr_error *error)
 {
+    gri_json_reader reader = {
+        .inclusion = inclusion, .arena = gri_arena_make(file->allocator), .error = error};
+    reader.origin = gri_origin_make(file, &reader.arena, node->graph);
     cJSON *document;
-    GRI_TRY(gri_json_parse(file, &document, error));
+    GRI_TRY(gri_json_parse(file, &reader.origin, &document, error));
     gri_file_release(file);
-    gri_json_reader reader = {file->path, inclusion, gri_arena_make(file->allocator), error};
     gr_status status = gri_json_get(document, "graphrun")
                            ? read_graph(&reader, document, node)
                            : GRI_FAIL(error, GR_INVALID,

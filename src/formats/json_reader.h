@@ -7,7 +7,7 @@
 #include "formats/json.h"
 
 typedef struct gri_json_reader {
-    const char *path;
+    gri_origin origin;
     const gri_inclusion *inclusion;
     gri_arena arena; /* lasts as long as the reading */
     gr_error *error;

@@ -203,7 +203,7 @@ static gr_status choose_shape(const gr_tensor *nesting, const gr_tensor *declare
     return GR_OK;
 }
 
-static gr_status read_value(const cJSON *value, gri_arena *arena, gri_json_tensor *tensor,
+static gr_status read_value(const cJSON *value, const gri_origin *origin, gri_json_tensor *tensor,
                             gr_error *error)
 {
     gr_tensor nesting = {0};
@@ -211,7 +211,9 @@ static gr_status read_value(const cJSON *value, gri_arena *arena, gri_json_tenso
     GRI_TRY(measure(value, &nesting, error));
     GRI_TRY(check_nesting(value, &nesting, 0, error));
     GRI_TRY(choose_shape(&nesting, &tensor->declared, filled, error));
+    GRI_TRY(gri_origin_afford(origin, filled, error));
 
+    gri_arena *arena = origin->arena;
     size_t bytes = gr_tensor_bytes(filled);
     size_t size = gr_type_size(filled->type);
     gri_blob *blob = gri_arena_hold(arena, gri_blob_create(&arena->allocator, bytes));
@@ -227,16 +229,7 @@ static gr_status read_value(const cJSON *value, gri_arena *arena, gri_json_tenso
     return GR_OK;
 }
 
-static gr_status read_file(const char *name, const char *beside, gri_arena *arena,
-                           gri_json_tensor *tensor, gr_error *error)
-{
-    const char *path = gri_path_beside(arena, beside, name);
-    if (!path)
-        return GRI_NO_MEMORY(error);
-    return gri_read_tensor_file(path, arena, &tensor->contents, error);
-}
-
-gr_status gri_json_read_tensor(const cJSON *object, const char *path, gri_arena *arena,
+gr_status gri_json_read_tensor(const cJSON *object, const gri_origin *origin,
                                gri_json_tensor *tensor, gr_error *error)
 {
     *tensor = (gri_json_tensor){0};
@@ -253,8 +246,8 @@ gr_status gri_json_read_tensor(const cJSON *object, const char *path, gri_arena 
         return GRI_FAIL(error, GR_INVALID,
                         "a pointer can have no '%s': only the host or a C function can give one",
                         value ? "value" : "file");
-    GRI_TRY(value ? read_value(value, arena, tensor, error)
-                  : read_file(file, path, arena, tensor, error));
+    GRI_TRY(value ? read_value(value, origin, tensor, error)
+                  : gri_read_tensor_file(file, origin, &tensor->contents, error));
     if (!gri_tensor_fits(&tensor->contents.tensor, &tensor->declared))
         return GRI_FAIL(error, GR_INVALID, "it is declared as %s, but '%.300s' is %s",
                         gri_tensor_text(&tensor->declared).text, file ? file : "value",
@@ -262,11 +255,11 @@ gr_status gri_json_read_tensor(const cJSON *object, const char *path, gri_arena 
     return GR_OK;
 }
 
-gr_status gri_json_read_constant(const cJSON *object, const char *path, gri_arena *arena,
+gr_status gri_json_read_constant(const cJSON *object, const gri_origin *origin,
                                  gri_constant *constant, gr_error *error)
 {
     gri_json_tensor tensor;
-    GRI_TRY(gri_json_read_tensor(object, path, arena, &tensor, error));
+    GRI_TRY(gri_json_read_tensor(object, origin, &tensor, error));
     if (!tensor.contents.blob)
         return GRI_FAIL(error, GR_INVALID, "it needs a 'value' or a 'file'");
     *constant = tensor.contents;

@@ -11,12 +11,12 @@ typedef struct gri_json_tensor {
     gri_constant contents;            /* fits `declared`; no blob without "value" or "file" */
 } gri_json_tensor;
 
-/* `path` is the file that holds the object. The arena holds the blob. */
-gr_status gri_json_read_tensor(const cJSON *object, const char *path, gri_arena *arena,
+/* The origin's arena holds the blob. */
+gr_status gri_json_read_tensor(const cJSON *object, const gri_origin *origin,
                                gri_json_tensor *tensor, gr_error *error);
 
 /* The same, for a tensor that must have a "value" or a "file". */
-gr_status gri_json_read_constant(const cJSON *object, const char *path, gri_arena *arena,
+gr_status gri_json_read_constant(const cJSON *object, const gri_origin *origin,
                                  gri_constant *constant, gr_error *error);
 
 /* For gri_json_check_keys, where the object is a tensor and nothing more. */

@@ -150,6 +150,15 @@ static gr_status find_header(const gri_file *file, cursor *text, gr_error *error
     return GR_OK;
 }
 
+/* How much of a header a message shows. */
+static int quoted_length(cursor text)
+{
+    int length = 0;
+    while (length < 200 && text.next + length < text.end && !strchr("}\n", text.next[length]))
+        length++;
+    return length;
+}
+
 static gr_status parse_header(cursor text, header *found, gr_error *error)
 {
     *found = (header){.tensor.rank = GR_ANY};
@@ -158,8 +167,8 @@ static gr_status parse_header(cursor text, header *found, gr_error *error)
     if (found->has_fields)
         return GRI_FAIL(error, GR_UNSUPPORTED, "its elements are records, not numbers");
     if (!whole)
-        return GRI_FAIL(error, GR_INVALID, "its .npy header is damaged: %.*s",
-                        (int)gri_min(strcspn(text.next, "}\n"), 200), text.next);
+        return GRI_FAIL(error, GR_INVALID, "its .npy header is damaged: %.*s", quoted_length(text),
+                        text.next);
     found->tensor.type = type_of(found->descr);
     if (found->tensor.type == GR_NO_TYPE)
         return GRI_FAIL(error, GR_UNSUPPORTED,
@@ -205,7 +214,7 @@ static void swap_byte_order(const gr_tensor *tensor)
     }
 }
 
-gr_status gri_npy_read(const gri_file *file, gri_arena *arena, gri_constant *constant,
+gr_status gri_npy_read(const gri_file *file, const gri_origin *origin, gri_constant *constant,
                        gr_error *error)
 {
     cursor text;
@@ -220,6 +229,8 @@ gr_status gri_npy_read(const gri_file *file, gri_arena *arena, gri_constant *con
                         "it is %s: %s takes %zu bytes, but %zu follow the header",
                         present < bytes ? "truncated" : "too long", gri_tensor_text(&tensor).text,
                         bytes, present);
+    GRI_TRY(gri_origin_afford(origin, &tensor, error));
+    gri_arena *arena = origin->arena;
     gri_blob *blob = gri_arena_hold(arena, gri_blob_create(&arena->allocator, bytes));
     if (!blob)
         return GRI_NO_MEMORY(error);

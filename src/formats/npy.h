@@ -2,11 +2,10 @@
 #ifndef GRI_FORMATS_NPY_H
 #define GRI_FORMATS_NPY_H
 
-#include "base/tensor.h"
-#include "formats/file.h"
+#include "formats/origin.h"
 
-/* Decodes a file that starts with NumPy's signature. The arena holds the blob. */
-gr_status gri_npy_read(const gri_file *file, gri_arena *arena, gri_constant *constant,
+/* Decodes a file that starts with NumPy's signature. The origin's arena holds the blob. */
+gr_status gri_npy_read(const gri_file *file, const gri_origin *origin, gri_constant *constant,
                        gr_error *error);
 
 /* What comes before the elements of a valid tensor, in version 1.0. */

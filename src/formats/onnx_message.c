@@ -11,14 +11,24 @@
 
 typedef struct decoder_memory {
     const gr_allocator *allocator;
-    bool ran_out; /* protobuf-c does not say why it failed */
+    gri_origin *origin;
+    gr_status status; /* protobuf-c does not say why it failed */
+    gr_error *error;
 } decoder_memory;
 
+/* What is released still counts, since it took time: protobuf-c copies all the lists of a message
+ * whenever the file adds to it. */
 static void *decoder_allocate(void *user, size_t bytes)
 {
     decoder_memory *memory = user;
+    if (memory->status == GR_OK)
+        memory->status =
+            gri_origin_work(memory->origin, gri_max(bytes, GRI_ALIGNMENT), memory->error);
+    if (memory->status != GR_OK)
+        return NULL;
     void *allocated = gri_allocate(memory->allocator, bytes);
-    memory->ran_out |= !allocated;
+    if (!allocated)
+        memory->status = GRI_NO_MEMORY(memory->error);
     return allocated;
 }
 
@@ -27,18 +37,18 @@ static void decoder_release(void *user, void *allocated)
     gri_release(((decoder_memory *)user)->allocator, allocated);
 }
 
-gr_status gri_onnx_unpack(const gri_file *file, const ProtobufCMessageDescriptor *descriptor,
-                          ProtobufCMessage **message, gr_error *error)
+gr_status gri_onnx_unpack(gri_bytes encoded, gri_origin *origin,
+                          const ProtobufCMessageDescriptor *descriptor, ProtobufCMessage **message,
+                          gr_error *error)
 {
     *message = NULL;
-    if (file->bytes > INT32_MAX)
+    if (encoded.count > INT32_MAX)
         return GRI_FAIL(error, GR_OVER_LIMIT, "it has %zu bytes, but an ONNX file is under 2 GiB",
-                        file->bytes);
-    decoder_memory memory = {file->allocator};
+                        encoded.count);
+    decoder_memory memory = {&origin->arena->allocator, origin, GR_OK, error};
     ProtobufCAllocator hooks = {decoder_allocate, decoder_release, &memory};
-    *message =
-        protobuf_c_message_unpack(descriptor, &hooks, file->bytes, (const uint8_t *)file->data);
-    return !*message && memory.ran_out ? GRI_NO_MEMORY(error) : GR_OK;
+    *message = protobuf_c_message_unpack(descriptor, &hooks, encoded.count, encoded.data);
+    return *message ? GR_OK : memory.status;
 }
 
 void gri_onnx_free(ProtobufCMessage *message, const gr_allocator *allocator)
@@ -107,7 +117,8 @@ static bool is_beside_model(const char *real, const char *model, const char *mod
     char allowed[PATH_MAX];
     if (realpath(model_folder, allowed) && is_under(real, allowed, strlen(allowed)))
         return true;
-    return realpath(model, allowed) &&
+    bool is_in_memory = model[strlen(model) - 1] == '/';
+    return !is_in_memory && realpath(model, allowed) &&
            is_under(real, allowed, (size_t)(strrchr(allowed, '/') - allowed));
 }
 
@@ -120,26 +131,26 @@ static bool climbs(const char *location)
 }
 
 /* A model may be a stranger's, and must not make us read files that did not come with it. */
-static gr_status locate(const char *location, const char *model, gri_arena *arena,
-                        char real[PATH_MAX], gr_error *error)
+static gr_status locate(const char *location, const gri_origin *origin, char real[PATH_MAX],
+                        gr_error *error)
 {
     if (!location || !*location)
         return GRI_FAIL(error, GR_INVALID, "its data is external, but has no location");
     if (location[0] != '/' && !climbs(location)) {
-        const char *path = gri_path_beside(arena, model, location);
-        const char *folder = gri_path_beside(arena, model, ".");
-        if (!path || !folder)
-            return GRI_NO_MEMORY(error);
+        const char *path;
+        const char *folder;
+        GRI_TRY(gri_origin_locate(origin, location, &path, error));
+        GRI_TRY(gri_origin_locate(origin, ".", &folder, error));
         if (!realpath(path, real))
             return GRI_SYSTEM_FAILURE(error, path, "open this file of external data");
-        if (is_beside_model(real, model, folder))
+        if (is_beside_model(real, origin->path, folder))
             return GR_OK;
     }
     return GRI_FAIL(error, GR_INVALID, "its external data, '%.300s', is outside the model's folder",
                     location);
 }
 
-static gr_status read_external(const GriOnnx__Tensor *message, const char *model, gri_arena *arena,
+static gr_status read_external(const GriOnnx__Tensor *message, const gri_origin *origin,
                                gri_constant *constant, gr_error *error)
 {
     size_t bytes = gr_tensor_bytes(&constant->tensor);
@@ -151,8 +162,10 @@ static gr_status read_external(const GriOnnx__Tensor *message, const char *model
         return GRI_FAIL(error, GR_INVALID, "%s takes %zu bytes, but its external data has %" PRIu64,
                         gri_tensor_text(&constant->tensor).text, bytes, length);
     char path[PATH_MAX];
-    GRI_TRY(locate(external_entry(message, "location"), model, arena, path, error));
-    return gri_file_read_part(path, offset, bytes, &arena->allocator, &constant->blob, error);
+    GRI_TRY(locate(external_entry(message, "location"), origin, path, error));
+    GRI_TRY(gri_origin_afford(origin, &constant->tensor, error));
+    return gri_file_read_part(path, offset, bytes, &origin->arena->allocator, &constant->blob,
+                              error);
 }
 
 /* ---- Elements in the message */
@@ -189,7 +202,22 @@ static field move_elements(GriOnnx__Tensor *message, gr_type type)
     return moved;
 }
 
-static gr_status take_internal(GriOnnx__Tensor *message, const gr_allocator *allocator,
+/* The element is the low bytes of the item; that holds for a float16's bits too. */
+static gri_blob *copy_elements(field from, size_t size, const gr_allocator *allocator)
+{
+    gri_blob *blob = gri_blob_create(allocator, from.count * size);
+    if (!blob || !from.items)
+        return blob;
+    if (from.item_bytes == size)
+        memcpy(blob->data, from.items, blob->bytes);
+    else
+        for (size_t i = 0; i < from.count; i++)
+            memcpy((char *)blob->data + i * size, (const char *)from.items + i * from.item_bytes,
+                   size);
+    return blob;
+}
+
+static gr_status take_internal(GriOnnx__Tensor *message, bool is_reused, const gri_origin *origin,
                                gri_constant *constant, gr_error *error)
 {
     const gr_tensor *tensor = &constant->tensor;
@@ -198,26 +226,23 @@ static gr_status take_internal(GriOnnx__Tensor *message, const gr_allocator *all
     if (message->raw.len > 0 && message->raw.len != count * size)
         return GRI_FAIL(error, GR_INVALID, "%s takes %zu bytes, but it has %zu",
                         gri_tensor_text(tensor).text, count * size, message->raw.len);
-    field moved = move_elements(message, tensor->type);
-    if (moved.count != count) {
-        gri_release(allocator, moved.items);
+    GriOnnx__Tensor emptied = *message;
+    field moved = move_elements(&emptied, tensor->type);
+    if (moved.count != count)
         return GRI_FAIL(error, GR_INVALID, "%s takes %zu elements, but it has %zu",
                         gri_tensor_text(tensor).text, count, moved.count);
-    }
-    if (moved.items && moved.item_bytes == size) {
+    GRI_TRY(gri_origin_afford(origin, tensor, error));
+    const gr_allocator *allocator = &origin->arena->allocator;
+    if (is_reused || !moved.items || moved.item_bytes != size) {
+        constant->blob = copy_elements(moved, size, allocator);
+    } else {
+        *message = emptied;
         constant->blob = gri_blob_adopt(allocator, moved.items, count * size);
-        return GR_OK;
     }
-    /* The element is the low bytes of the item; that holds for a float16's bits too. */
-    constant->blob = gri_blob_create(allocator, count * size);
-    for (size_t i = 0; constant->blob && moved.items && i < count; i++)
-        memcpy((char *)constant->blob->data + i * size,
-               (const char *)moved.items + i * moved.item_bytes, size);
-    gri_release(allocator, moved.items);
     return GR_OK;
 }
 
-gr_status gri_onnx_take_tensor(GriOnnx__Tensor *message, const char *path, gri_arena *arena,
+gr_status gri_onnx_take_tensor(GriOnnx__Tensor *message, bool is_reused, const gri_origin *origin,
                                gri_constant *constant, gr_error *error)
 {
     gr_type type;
@@ -225,9 +250,9 @@ gr_status gri_onnx_take_tensor(GriOnnx__Tensor *message, const char *path, gri_a
     int rank = (int)gri_min(message->n_shape, INT_MAX);
     *constant = (gri_constant){gr_tensor_wrap(NULL, type, message->shape, rank)};
     GRI_TRY(gri_tensor_check(&constant->tensor, error));
-    GRI_TRY(message->is_external ? read_external(message, path, arena, constant, error)
-                                 : take_internal(message, &arena->allocator, constant, error));
-    if (!constant->blob || !gri_arena_hold(arena, constant->blob))
+    GRI_TRY(message->is_external ? read_external(message, origin, constant, error)
+                                 : take_internal(message, is_reused, origin, constant, error));
+    if (!constant->blob || !gri_arena_hold(origin->arena, constant->blob))
         return GRI_NO_MEMORY(error);
     uint8_t *data = constant->tensor.data = constant->blob->data;
     for (size_t i = 0; type == GR_BOOL && i < constant->blob->bytes; i++)
@@ -235,17 +260,18 @@ gr_status gri_onnx_take_tensor(GriOnnx__Tensor *message, const char *path, gri_a
     return GR_OK;
 }
 
-gr_status gri_onnx_read_tensor(const gri_file *file, gri_arena *arena, gri_constant *constant,
+gr_status gri_onnx_read_tensor(const gri_file *file, gri_origin *origin, gri_constant *constant,
                                gr_error *error)
 {
     ProtobufCMessage *message;
-    GRI_TRY(gri_onnx_unpack(file, &gri_onnx__tensor__descriptor, &message, error));
+    GRI_TRY(gri_onnx_unpack((gri_bytes){file->data, file->bytes}, origin,
+                            &gri_onnx__tensor__descriptor, &message, error));
     GriOnnx__Tensor *tensor = (GriOnnx__Tensor *)message;
     gr_status status =
         tensor && tensor->has_type
-            ? gri_onnx_take_tensor(tensor, file->path, arena, constant, error)
+            ? gri_onnx_take_tensor(tensor, false, origin, constant, error)
             : GRI_FAIL(error, GR_INVALID,
                        "it is not a .npy file or an ONNX tensor, or it is truncated or damaged");
-    gri_onnx_free(message, file->allocator);
+    gri_onnx_free(message, &origin->arena->allocator);
     return status;
 }

@@ -1,229 +1,138 @@
-/* Bringing ops of older opsets to opset 24. Shapes are not known yet, so a translation that depends
- * on them is spelt in ops such as Shape and Reshape, which compiling folds away. */
-#include "formats/onnx_import.h"
+/* Bringing the ops of other opsets to opset 24: the table of how they differ, and the differences
+ * that lie only in attributes. */
+#include "formats/onnx_rewrites.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
-/* A way in which some ops differed before the opset `until`. */
+/* A way in which some ops differ from opset 24 in the opsets [since, until). */
 typedef struct change change;
 struct change {
     const char *ops; /* separated by spaces; NULL for all */
     int until;
     gr_status (*apply)(gri_onnx_draft *draft, const change *rule);
     const char *attribute;
-    int port;
+    size_t port;
+    int since;
+    gr_status (*rewrite)(gri_onnx_draft *draft); /* in place of `apply` */
+    size_t needed_inputs;
 };
 
-/* ---- Taking attributes out of a draft */
+#define REWRITE(function, inputs) .rewrite = (function), .needed_inputs = (inputs)
 
-static const GriOnnx__Attribute *take(gri_onnx_draft *draft, const char *name)
+/* ---- Attributes that became inputs */
+
+static gr_status set_input(gri_onnx_draft *draft, const change *rule, gri_onnx_value value)
 {
-    for (size_t i = 0; i < draft->message->n_attributes; i++) {
-        const GriOnnx__Attribute *attribute = draft->attributes[i];
-        if (attribute && strcmp(attribute->name, name) == 0) {
-            draft->attributes[i] = NULL;
-            return attribute;
-        }
-    }
-    return NULL;
-}
-
-static gr_status wrong_kind(const gri_onnx_draft *draft, const char *name,
-                            gri_attribute_kind wanted)
-{
-    return GRI_FAIL(draft->import->error, GR_INVALID, "attribute '%s' must be %s", name,
-                    gri_attribute_kind_text(wanted));
-}
-
-/* Leaves `value` alone if the attribute is absent. */
-static gr_status take_int(gri_onnx_draft *draft, const char *name, int64_t *value)
-{
-    const GriOnnx__Attribute *attribute = take(draft, name);
-    if (!attribute)
-        return GR_OK;
-    if (gri_onnx_attribute_kind(attribute) != GRI_ONNX__ATTRIBUTE__KIND__INT)
-        return wrong_kind(draft, name, GRI_INT);
-    *value = attribute->integer;
-    return GR_OK;
-}
-
-/* ---- Adding nodes beside a draft's. A failure is left as the graph's mistake. */
-
-static gri_onnx_value output_of(const gr_node *node)
-{
-    return (gri_onnx_value){.source.node = node};
-}
-
-/* Such as "softmax.flat". */
-static const char *helper_name(gri_onnx_draft *draft, const char *role)
-{
-    const char *name =
-        gri_arena_format(&draft->import->arena, "%s.%s", gri_node_name(draft->node), role);
-    gri_got_memory(draft->node, name);
-    return name;
-}
-
-static gr_node *add_op(gri_onnx_draft *draft, const char *role, const char *op,
-                       gri_onnx_value first, gri_onnx_value second)
-{
-    gr_node *node = gr_create_node(draft->import->parent, helper_name(draft, role), op);
-    gri_onnx_feed(draft->import, first, node, 0);
-    gri_onnx_feed(draft->import, second, node, 1);
-    return node;
-}
-
-static gr_node *add_unary(gri_onnx_draft *draft, const char *role, const char *op,
-                          gri_onnx_value input)
-{
-    return add_op(draft, role, op, input, (gri_onnx_value){0});
-}
-
-static gr_node *add_reshape(gri_onnx_draft *draft, const char *role, gri_onnx_value data,
-                            const gr_node *shape)
-{
-    gr_node *node = add_op(draft, role, "Reshape", data, output_of(shape));
-    gr_set_int(node, "allowzero", 1);
-    return node;
-}
-
-static gr_node *add_ints(gri_onnx_draft *draft, const char *role, const int64_t *values, int count)
-{
-    gr_tensor tensor = gr_tensor_wrap(values, GR_INT64, GR_INTS(count));
-    return gr_create_constant(draft->import->parent, helper_name(draft, role), &tensor);
-}
-
-/* A scalar of the type of the draft's first input, which is a float. */
-static gr_node *add_float(gri_onnx_draft *draft, const char *role, float value)
-{
-    gr_tensor tensor = gr_tensor_wrap(&value, GR_FLOAT32, NULL, 0);
-    gr_node *node = gr_create_constant(draft->import->parent, helper_name(draft, role), &tensor);
-    return add_op(draft, "cast", "CastLike", output_of(node), draft->inputs.items[0]);
-}
-
-static gr_status require_inputs(const gri_onnx_draft *draft, size_t count)
-{
-    for (size_t port = 0; port < count; port++)
-        if (port >= draft->message->n_inputs || !*draft->message->inputs[port])
-            return GRI_FAIL(draft->import->error, GR_INVALID, "input %zu is not connected", port);
-    return GR_OK;
-}
-
-/* Runs the op on its input flattened to a matrix at `axis`, and gives the result the old shape. */
-static void run_on_matrix(gri_onnx_draft *draft, int64_t axis)
-{
-    gri_onnx_value input = draft->inputs.items[0];
-    gr_node *flat = add_unary(draft, "flat", "Flatten", input);
-    gr_set_int(flat, "axis", axis);
-    draft->inputs.items[0] = output_of(flat);
-    gr_node *shape = add_unary(draft, "shape", "Shape", input);
-    draft->last = add_reshape(draft, "restored", output_of(draft->node), shape);
-}
-
-/* ---- The changes */
-
-static gr_status drop(gri_onnx_draft *draft, const change *rule)
-{
-    take(draft, rule->attribute);
-    return GR_OK;
-}
-
-static gr_status refuse(gri_onnx_draft *draft, const change *rule)
-{
-    return GRI_FAIL(draft->import->error, GR_UNSUPPORTED,
-                    "this op is supported from opset %d, but the model's is %" PRId64, rule->until,
-                    draft->import->opset);
-}
-
-static gr_status set_input(gri_onnx_draft *draft, const change *rule, const gr_node *source)
-{
-    if (!GRI_EXTEND(&draft->import->arena, &draft->inputs, (size_t)rule->port + 1))
-        return GRI_NO_MEMORY(draft->import->error);
-    if (draft->inputs.items[rule->port].name)
+    if (gri_draft_has_input(draft, rule->port))
         return GRI_FAIL(draft->import->error, GR_INVALID,
-                        "'%s' is given both as an attribute and as input %d", rule->attribute,
+                        "'%s' is given both as an attribute and as input %zu", rule->attribute,
                         rule->port);
-    draft->inputs.items[rule->port] = output_of(source);
+    gri_draft_set_input(draft, rule->port, value);
     return GR_OK;
 }
 
 static gr_status ints_to_input(gri_onnx_draft *draft, const change *rule)
 {
-    const GriOnnx__Attribute *attribute = take(draft, rule->attribute);
-    if (!attribute)
+    const GriOnnx__Attribute *list;
+    GRI_TRY(gri_draft_take(draft, rule->attribute, GRI_INTS, &list));
+    /* An empty list of these meant the same as none, which an empty input does not always. */
+    bool is_optional =
+        strcmp(rule->attribute, "axes") == 0 || strcmp(rule->attribute, "split") == 0;
+    if (!list || (list->n_integers == 0 && is_optional))
         return GR_OK;
-    if (gri_onnx_attribute_kind(attribute) != GRI_ONNX__ATTRIBUTE__KIND__INTS)
-        return wrong_kind(draft, rule->attribute, GRI_INTS);
-    /* An empty list of axes meant the same as none, which an empty input does not always. */
-    if (attribute->n_integers == 0 && strcmp(rule->attribute, "axes") == 0)
-        return GR_OK;
-    int count = (int)attribute->n_integers;
-    return set_input(draft, rule, add_ints(draft, rule->attribute, attribute->integers, count));
+    return set_input(draft, rule, gri_draft_ints(draft, list->integers, (int)list->n_integers));
 }
 
+static gr_status int_to_input(gri_onnx_draft *draft, const change *rule)
+{
+    const GriOnnx__Attribute *number;
+    GRI_TRY(gri_draft_take(draft, rule->attribute, GRI_INT, &number));
+    return number ? set_input(draft, rule, gri_draft_ints(draft, &number->integer, 1)) : GR_OK;
+}
+
+static gr_status floats_to_input(gri_onnx_draft *draft, const change *rule)
+{
+    const GriOnnx__Attribute *list;
+    GRI_TRY(gri_draft_take(draft, rule->attribute, GRI_FLOATS, &list));
+    if (!list)
+        return GR_OK;
+    gr_tensor tensor = gr_tensor_wrap(list->reals, GR_FLOAT32, GR_INTS((int64_t)list->n_reals));
+    return set_input(draft, rule, gri_draft_constant(draft, tensor));
+}
+
+/* The input is a scalar of the type of the data. */
 static gr_status float_to_input(gri_onnx_draft *draft, const change *rule)
 {
-    const GriOnnx__Attribute *attribute = take(draft, rule->attribute);
-    if (!attribute)
+    const GriOnnx__Attribute *number;
+    GRI_TRY(gri_draft_take(draft, rule->attribute, GRI_FLOAT, &number));
+    if (!number)
         return GR_OK;
-    if (gri_onnx_attribute_kind(attribute) != GRI_ONNX__ATTRIBUTE__KIND__FLOAT)
-        return wrong_kind(draft, rule->attribute, GRI_FLOAT);
-    GRI_TRY(require_inputs(draft, 1));
-    return set_input(draft, rule, add_float(draft, rule->attribute, attribute->real));
+    GRI_TRY(gri_draft_require_inputs(draft, 1));
+    gri_onnx_value scalar =
+        gri_draft_constant(draft, gr_tensor_wrap(&number->real, GR_FLOAT32, NULL, 0));
+    return set_input(draft, rule, GRI_DRAFT_OP(draft, "CastLike", scalar, draft->inputs.items[0]));
+}
+
+/* ---- Attributes that went, or changed their defaults or spellings */
+
+static gr_status drop(gri_onnx_draft *draft, const change *rule)
+{
+    gri_onnx_take(draft, rule->attribute);
+    return GR_OK;
 }
 
 static gr_status default_to_one(gri_onnx_draft *draft, const change *rule)
 {
     int64_t value = 1;
-    GRI_TRY(take_int(draft, rule->attribute, &value));
+    GRI_TRY(gri_draft_take_int(draft, rule->attribute, &value));
     gr_set_int(draft->node, rule->attribute, value);
     return GR_OK;
 }
 
-/* The op took all the axes from `axis` on as one. */
-static gr_status merge_trailing_axes(gri_onnx_draft *draft, const change *rule)
+static gr_status keep_short_selu_defaults(gri_onnx_draft *draft)
 {
-    int64_t axis = 1;
-    GRI_TRY(take_int(draft, rule->attribute, &axis));
-    GRI_TRY(require_inputs(draft, 1));
-    if (axis != -1)
-        run_on_matrix(draft, axis);
+    float alpha = 1.6732F;
+    float gamma = 1.0507F;
+    GRI_TRY(gri_draft_take_float(draft, "alpha", &alpha));
+    GRI_TRY(gri_draft_take_float(draft, "gamma", &gamma));
+    gr_set_float(draft->node, "alpha", alpha);
+    gr_set_float(draft->node, "gamma", gamma);
     return GR_OK;
 }
 
-/* B's axes lined up with A's from `axis` on, where now the last ones do. So B gains extents of 1
- * until it has as many axes as A has from there. */
-static gr_status align_broadcast(gri_onnx_draft *draft, const change *rule)
+static gr_status split_evenly(gri_onnx_draft *draft)
 {
-    int64_t broadcast = 0;
-    int64_t axis = INT64_MAX;
-    GRI_TRY(take_int(draft, "broadcast", &broadcast));
-    GRI_TRY(take_int(draft, rule->attribute, &axis));
-    if (!broadcast || axis == INT64_MAX)
+    if (gri_draft_has_input(draft, 1))
         return GR_OK;
-    GRI_TRY(require_inputs(draft, 2));
-    gri_onnx_value *inputs = draft->inputs.items;
-    gr_node *covered = add_unary(draft, "covered", "Shape", inputs[0]);
-    gr_set_int(covered, "start", axis);
-    gr_node *rank = add_unary(draft, "rank", "Shape", output_of(covered));
-
-    _Static_assert(GR_MAX_RANK == 8, "a 1 for each axis");
-    gr_node *ones = add_ints(draft, "ones", GR_INTS(1, 1, 1, 1, 1, 1, 1, 1));
-    gr_node *own = add_unary(draft, "own", "Shape", inputs[1]);
-    gr_node *padded = add_op(draft, "padded", "Concat", output_of(own), output_of(ones));
-    gr_set_int(padded, "axis", 0);
-
-    gr_node *zero = add_ints(draft, "zero", GR_INTS(0));
-    gr_node *shape = add_op(draft, "shape", "Slice", output_of(padded), output_of(zero));
-    gri_onnx_feed(draft->import, output_of(rank), shape, 2);
-    inputs[1] = output_of(add_reshape(draft, "aligned", inputs[1], shape));
+    int64_t count = (int64_t)draft->message->n_outputs;
+    GRI_TRY(gri_draft_take_int(draft, "num_outputs", &count));
+    gr_set_int(draft->node, "num_outputs", count);
     return GR_OK;
+}
+
+static gr_status rename_sampling(gri_onnx_draft *draft)
+{
+    const char *mode = "bilinear";
+    GRI_TRY(gri_draft_take_string(draft, "mode", &mode));
+    bool has_prefix = strcmp(mode, "bilinear") == 0 || strcmp(mode, "bicubic") == 0;
+    gr_set_string(draft->node, "mode", has_prefix ? mode + strlen("bi") : mode);
+    return GR_OK;
+}
+
+/* ---- What cannot be translated */
+
+static gr_status refuse(gri_onnx_draft *draft, const change *rule)
+{
+    return GRI_FAIL(draft->import->error, GR_UNSUPPORTED,
+                    "this op is supported from opset %d, but the model's is %" PRId64, rule->until,
+                    draft->scope->opset);
 }
 
 /* Outputs after the first were what asked for training. */
-static gr_status refuse_training(gri_onnx_draft *draft, const change *rule)
+static gr_status refuse_training(gri_onnx_draft *draft)
 {
-    (void)rule;
     for (size_t port = 1; port < draft->message->n_outputs; port++)
         if (*draft->message->outputs[port])
             return GRI_FAIL(draft->import->error, GR_UNSUPPORTED,
@@ -231,50 +140,51 @@ static gr_status refuse_training(gri_onnx_draft *draft, const change *rule)
     return GR_OK;
 }
 
-/* With spatial = 0, every element of a sample has its own statistics, as a channel would. */
-static gr_status normalize_per_element(gri_onnx_draft *draft, const change *rule)
-{
-    static const char *const roles[] = {NULL, "scale", "bias", "mean", "variance"};
-    int64_t spatial = 1;
-    GRI_TRY(take_int(draft, rule->attribute, &spatial));
-    if (spatial)
-        return GR_OK;
-    GRI_TRY(require_inputs(draft, GRI_COUNT(roles)));
-    run_on_matrix(draft, 1);
-    gr_node *vector = add_ints(draft, "vector", GR_INTS(-1));
-    gri_onnx_value *inputs = draft->inputs.items;
-    for (size_t port = 1; port < GRI_COUNT(roles); port++)
-        inputs[port] =
-            output_of(add_op(draft, roles[port], "Reshape", inputs[port], output_of(vector)));
-    return GR_OK;
-}
-
-/* Every row that fits a node is applied, in this order. */
+/* Every row that fits a node is applied, in this order. An op that only gained attributes, inputs
+ * or types on its way to opset 24 needs none. */
 static const change changes[] = {
     {NULL, 6, drop, "consumed_inputs"},
-    {"Add Sub Mul Div", 7, align_broadcast, "axis"},
-    {"BatchNormalization", 14, refuse_training},
+    {"Add Sub Mul Div Pow And Or Xor Equal Greater Less", 7, REWRITE(gri_rewrite_broadcast, 2)},
+    {"BatchNormalization", 14, REWRITE(refuse_training, 0)},
     {"BatchNormalization Dropout", 7, drop, "is_test"},
     {"BatchNormalization", 7, drop, "spatial"}, /* until then it bore only on training */
-    {"BatchNormalization", 9, normalize_per_element, "spatial"},
-    {"Cast", 6, refuse},
+    {"BatchNormalization", 9, REWRITE(gri_rewrite_spatial, 5)},
+    {"Cast Tile", 6, refuse},
     {"Clip", 11, float_to_input, "min", 1},
     {"Clip", 11, float_to_input, "max", 2},
     {"Concat", 4, default_to_one, "axis"},
+    {"Dropout", 10, REWRITE(gri_rewrite_mask, 1)},
     {"Dropout", 12, drop, "ratio"}, /* it had no training mode for the ratio to act in */
     {"Gemm", 7, drop, "broadcast"},
+    {"GridSample", 20, REWRITE(rename_sampling, 0)},
+    {"GroupNormalization", 21, REWRITE(gri_rewrite_group_weights, 3)},
+    {"GRU LSTM", 7, drop, "output_sequence"},
+    {"OneHot", 11, REWRITE(gri_rewrite_negative_classes, 1)},
     {"Pad", 2, refuse},
     {"Pad", 11, ints_to_input, "pads", 1},
     {"Pad", 11, float_to_input, "value", 2},
+    {"PRelu", 7, REWRITE(gri_rewrite_slope, 2)},
     {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd "
      "ReduceSumSquare",
      18, ints_to_input, "axes", 1},
     {"ReduceSum Squeeze Unsqueeze", 13, ints_to_input, "axes", 1},
     {"Reshape", 5, ints_to_input, "shape", 1},
+    {"Resize", 11, REWRITE(gri_rewrite_first_resize, 2)},
+    {"Resize", 13, .since = 11, REWRITE(gri_rewrite_pixel_centres, 0)},
+    {"Selu", 6, REWRITE(keep_short_selu_defaults, 0)},
     {"Slice", 10, ints_to_input, "starts", 1},
     {"Slice", 10, ints_to_input, "ends", 2},
     {"Slice", 10, ints_to_input, "axes", 3},
-    {"Softmax LogSoftmax Hardmax", 13, merge_trailing_axes, "axis"},
+    {"Softmax LogSoftmax", 13, REWRITE(gri_rewrite_softmax, 1)},
+    {"Split", 13, ints_to_input, "split", 1},
+    {"Split", 18, REWRITE(split_evenly, 0)},
+    {"TopK", 10, int_to_input, "k", 1},
+    {"Upsample", 7, REWRITE(gri_rewrite_image_scales, 0)},
+    {"Upsample", 9, floats_to_input, "scales", 1},
+    {"Upsample", INT_MAX, REWRITE(gri_rewrite_upsample, 2)},
+
+    {"Gemm", INT_MAX, .since = 29, REWRITE(gri_rewrite_gemm, 2)},
+    {"SpaceToDepth", INT_MAX, .since = 28, REWRITE(gri_rewrite_block_order, 1)},
 };
 
 static bool lists(const char *words, const char *word)
@@ -291,12 +201,16 @@ static bool lists(const char *words, const char *word)
 
 gr_status gri_onnx_translate(gri_onnx_draft *draft)
 {
-    int64_t opset = draft->import->opset;
+    int64_t opset = draft->scope->opset;
     if (opset == 0)
         return GRI_FAIL(draft->import->error, GR_INVALID,
                         "the model states no opset for ONNX's own ops");
-    for (const change *rule = changes; rule < changes + GRI_COUNT(changes); rule++)
-        if (opset < rule->until && (!rule->ops || lists(rule->ops, draft->message->op)))
-            GRI_TRY(rule->apply(draft, rule));
+    for (const change *rule = changes; rule < changes + GRI_COUNT(changes); rule++) {
+        if (opset < rule->since || opset >= rule->until ||
+            (rule->ops && !lists(rule->ops, draft->message->op)))
+            continue;
+        GRI_TRY(gri_draft_require_inputs(draft, rule->needed_inputs));
+        GRI_TRY(rule->rewrite ? rule->rewrite(draft) : rule->apply(draft, rule));
+    }
     return GR_OK;
 }

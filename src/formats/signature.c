@@ -37,8 +37,10 @@ gri_signature gri_signature_of(const gri_file *file)
     /* No ONNX message starts with white space or with one of these characters. A comment is not
      * JSON, but the JSON reader is the one that can say so. */
     const char *first = file->data + gri_byte_order_mark_bytes(file);
-    first += strspn(first, " \t\r\n");
-    if (first == file->data + file->bytes)
+    const char *end = file->data + file->bytes;
+    while (first < end && *first && strchr(" \t\r\n", *first))
+        first++;
+    if (first == end)
         return (gri_signature){GRI_FOREIGN_FORMAT, "empty"};
     if (*first && strchr("{[/#", *first))
         return (gri_signature){GRI_JSON_FORMAT, "JSON"};

@@ -8,46 +8,67 @@
 
 #include <string.h>
 
-static gr_status decode(const gri_file *file, gri_arena *arena, gri_constant *constant,
-                        gr_error *error)
+/* Releases the file. */
+static gr_status decode(gri_file *file, gri_arena *arena, const gr_graph *graph,
+                        gri_constant *constant, gr_error *error)
 {
+    gri_origin origin = gri_origin_make(file, arena, graph);
     gri_signature signature = gri_signature_of(file);
+    gr_status status;
     if (signature.format == GRI_NPY_FORMAT)
-        return gri_npy_read(file, arena, constant, error);
-    if (signature.format == GRI_UNKNOWN_FORMAT)
-        return gri_onnx_read_tensor(file, arena, constant, error);
-    return GRI_FAIL(error, GR_INVALID, "it is %s, not a .npy file or an ONNX tensor",
-                    signature.description);
+        status = gri_npy_read(file, &origin, constant, error);
+    else if (signature.format == GRI_UNKNOWN_FORMAT)
+        status = gri_onnx_read_tensor(file, &origin, constant, error);
+    else
+        status = GRI_FAIL(error, GR_INVALID, "it is %s, not a .npy file or an ONNX tensor",
+                          signature.description);
+    gri_file_release(file);
+    return status;
 }
 
-gr_status gri_read_tensor_file(const char *path, gri_arena *arena, gri_constant *constant,
+gr_status gri_read_tensor_file(const char *name, const gri_origin *mention, gri_constant *constant,
                                gr_error *error)
 {
+    const char *path;
     gri_file file;
-    GRI_TRY(gri_file_read(path, &arena->allocator, &file, error));
-    gr_status status = decode(&file, arena, constant, error);
-    gri_file_release(&file);
+    GRI_TRY(gri_origin_locate(mention, name, &path, error));
+    GRI_TRY(gri_file_read_within(path, mention->graph->limits.file_bytes,
+                                 &mention->arena->allocator, &file, error));
+    gr_status status = decode(&file, mention->arena, mention->graph, constant, error);
     return GRI_IN_CONTEXT(status, error, "%s", path);
 }
 
-static gr_status load(const char *path, gri_arena *arena, gr_tensor **tensor, gr_error *error)
+static gr_status load(gri_file *file, gr_tensor **tensor, gr_error *error)
 {
+    gri_arena arena = {0};
     gri_constant constant;
-    GRI_TRY(gri_read_tensor_file(path, arena, &constant, error));
     const gr_tensor *found = &constant.tensor;
-    gr_status status = gr_tensor_create(found->type, found->shape, found->rank, tensor, error);
+    gr_status status = decode(file, &arena, NULL, &constant, error);
+    if (status == GR_OK)
+        status = gr_tensor_create(found->type, found->shape, found->rank, tensor, error);
     if (status == GR_OK)
         memcpy((*tensor)->data, found->data, gr_tensor_bytes(found));
-    return GRI_IN_CONTEXT(status, error, "%s", path);
+    gri_arena_free(&arena);
+    return status;
 }
 
 gr_status gr_tensor_load(const char *path, gr_tensor **tensor, gr_error *error)
 {
     *tensor = NULL;
-    gri_arena arena = {0};
-    gr_status status = load(path, &arena, tensor, error);
-    gri_arena_free(&arena);
-    return status;
+    gri_file file;
+    GRI_TRY(gri_file_read(path, NULL, &file, error));
+    gr_status status = load(&file, tensor, error);
+    return GRI_IN_CONTEXT(status, error, "%s", path);
+}
+
+gr_status gr_tensor_load_bytes(const void *data, size_t bytes, gr_tensor **tensor, gr_error *error)
+{
+    *tensor = NULL;
+    gri_file file;
+    gr_status status = gri_file_borrow(data, bytes, NULL, &file, error);
+    if (status == GR_OK)
+        status = load(&file, tensor, error);
+    return GRI_IN_CONTEXT(status, error, "the buffer");
 }
 
 gr_status gr_tensor_save(const char *path, const gr_tensor *tensor, gr_error *error)

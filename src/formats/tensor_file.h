@@ -2,10 +2,10 @@
 #ifndef GRI_FORMATS_TENSOR_FILE_H
 #define GRI_FORMATS_TENSOR_FILE_H
 
-#include "base/tensor.h"
+#include "formats/origin.h"
 
-/* As gr_tensor_load, but into a blob that the arena holds. */
-gr_status gri_read_tensor_file(const char *path, gri_arena *arena, gri_constant *constant,
+/* Reads a file that another mentions, into a blob that the other's arena holds. */
+gr_status gri_read_tensor_file(const char *name, const gri_origin *mention, gri_constant *constant,
                                gr_error *error);
 
 #endif

@@ -1,5 +1,17 @@
 #include "formats/wiring.h"
 
+#include "graph/registry.h"
+#include "nodes/op.h"
+
+gr_node *gri_create_op_or_stand_in(gr_node *parent, const char *name, const char *op)
+{
+    const gr_registry *registry = parent->graph->registry;
+    const gri_function *function = registry ? gri_names_find(&registry->functions, op) : NULL;
+    if (function && !gri_op_find(op))
+        return gr_create_function_node(parent, name, &function->given);
+    return gr_create_node(parent, name, op);
+}
+
 void gri_connect(gri_source source, gr_node *node, int port)
 {
     if (node && source.node == node->parent)

@@ -6,6 +6,10 @@
 #include "base/names.h"
 #include "graph/graph.h"
 
+/* A node for an op. If we lack it and the graph's registry has a function of its name, that stands
+ * in for it. */
+gr_node *gri_create_op_or_stand_in(gr_node *parent, const char *name, const char *op);
+
 /* Makes the edge or the bind. */
 void gri_connect(gri_source source, gr_node *node, int port);
 

@@ -6,7 +6,12 @@ test_programs += {
   'tensor_file': files('tensor_file.c') + with_models,
   'trace_file': files('trace_file.c') + with_files,
   'json_graph': files('json_graph.c') + with_models,
+  'json_branches': files('json_branches.c') + with_models,
+  'buffers': files('buffers.c') + with_models,
+  'loading_limits': files('limits.c') + with_models,
+  'missing_ops': files('missing_ops.c') + with_models,
   'onnx_graph': files('onnx_graph.c') + with_models,
+  'onnx_nesting': files('onnx_nesting.c') + with_models,
   'onnx_opsets': files('onnx_opsets.c') + with_models,
 }
 

@@ -107,6 +107,20 @@ GriOnnx__Tensor *add_weight(GriOnnx__Model *model, const char *name, gr_tensor v
     return tensor;
 }
 
+void store_externally(GriOnnx__Tensor *tensor, const char *location)
+{
+    tensor->has_raw = false;
+    tensor->has_is_external = tensor->is_external = true;
+    add_entry(tensor, "location", location);
+}
+
+void add_entry(GriOnnx__Tensor *tensor, const char *key, const char *value)
+{
+    GriOnnx__Entry *entry = APPEND(tensor, external, gri_onnx__entry__descriptor);
+    entry->key = copy_text(key);
+    entry->value = copy_text(value);
+}
+
 GriOnnx__Node *add_node(GriOnnx__Model *model, const char *op, const char *inputs,
                         const char *outputs)
 {
@@ -148,10 +162,58 @@ void set_float(GriOnnx__Node *node, const char *name, float value)
     attribute->real = value;
 }
 
-static const char *save(const ProtobufCMessage *message, const char *path)
+void set_floats(GriOnnx__Node *node, const char *name, const float *values, int count)
+{
+    GriOnnx__Attribute *attribute = add_attribute(node, name, GRI_ONNX__ATTRIBUTE__KIND__FLOATS);
+    attribute->n_reals = (size_t)count;
+    attribute->reals = copy(values, (size_t)count * sizeof *values);
+}
+
+void set_string(GriOnnx__Node *node, const char *name, const char *value)
+{
+    add_attribute(node, name, GRI_ONNX__ATTRIBUTE__KIND__STRING)->text = copy_text(value);
+}
+
+static ProtobufCBinaryData encode(const ProtobufCMessage *message)
 {
     uint8_t *bytes = SANDBOX_NEW(uint8_t, protobuf_c_message_get_packed_size(message));
-    write_bytes(path, bytes, protobuf_c_message_pack(message, bytes));
+    return (ProtobufCBinaryData){protobuf_c_message_pack(message, bytes), bytes};
+}
+
+void set_graph(GriOnnx__Node *node, const char *name, const GriOnnx__Model *holder)
+{
+    GriOnnx__Attribute *attribute = add_attribute(node, name, GRI_ONNX__ATTRIBUTE__KIND__GRAPH);
+    attribute->has_graph = true;
+    attribute->graph = encode(&holder->graph->base);
+}
+
+GriOnnx__Function *add_function(GriOnnx__Model *model, const char *name, const char *inputs,
+                                const char *outputs, const GriOnnx__Model *body)
+{
+    GriOnnx__Function *function = APPEND(model, functions, gri_onnx__function__descriptor);
+    function->domain = "local";
+    function->name = copy_text(name);
+    function->inputs = split(inputs, &function->n_inputs);
+    function->outputs = split(outputs, &function->n_outputs);
+    function->nodes = body->graph->nodes;
+    function->n_nodes = body->graph->n_nodes;
+    function->opsets = body->opsets;
+    function->n_opsets = body->n_opsets;
+    return function;
+}
+
+GriOnnx__Node *add_call(GriOnnx__Model *model, const char *name, const char *inputs,
+                        const char *outputs)
+{
+    GriOnnx__Node *node = add_node(model, name, inputs, outputs);
+    node->domain = "local";
+    return node;
+}
+
+static const char *save(const ProtobufCMessage *message, const char *path)
+{
+    ProtobufCBinaryData encoded = encode(message);
+    write_bytes(path, encoded.data, encoded.len);
     return path;
 }
 

@@ -20,6 +20,10 @@ void add_output(GriOnnx__Model *model, const char *name);
 GriOnnx__Tensor *new_tensor(gr_tensor value);
 GriOnnx__Tensor *add_weight(GriOnnx__Model *model, const char *name, gr_tensor value);
 
+/* Puts a reference to a file in place of the elements; and adds a detail, such as "offset". */
+void store_externally(GriOnnx__Tensor *tensor, const char *location);
+void add_entry(GriOnnx__Tensor *tensor, const char *key, const char *value);
+
 /* `inputs` and `outputs` are lists such as "x,,max". */
 GriOnnx__Node *add_node(GriOnnx__Model *model, const char *op, const char *inputs,
                         const char *outputs);
@@ -29,6 +33,17 @@ GriOnnx__Attribute *add_attribute(GriOnnx__Node *node, const char *name,
 void set_int(GriOnnx__Node *node, const char *name, int64_t value);
 void set_ints(GriOnnx__Node *node, const char *name, const int64_t *values, int count);
 void set_float(GriOnnx__Node *node, const char *name, float value);
+void set_floats(GriOnnx__Node *node, const char *name, const float *values, int count);
+void set_string(GriOnnx__Node *node, const char *name, const char *value);
+
+/* The attribute gets the model's graph as it now is. */
+void set_graph(GriOnnx__Node *node, const char *name, const GriOnnx__Model *holder);
+
+/* A function of the domain "local", with the nodes and the opset of `body`; and a call of one. */
+GriOnnx__Function *add_function(GriOnnx__Model *model, const char *name, const char *inputs,
+                                const char *outputs, const GriOnnx__Model *body);
+GriOnnx__Node *add_call(GriOnnx__Model *model, const char *name, const char *inputs,
+                        const char *outputs);
 
 /* These return `path`. */
 const char *save_model(const GriOnnx__Model *model, const char *path);

@@ -91,6 +91,8 @@ TEST(a_file_of_another_kind_is_named)
     assert_graph_refused("model", GR_INVALID, "it is empty");
     write_text("model", "version https://git-lfs.github.com/spec/v1\n");
     assert_graph_refused("model", GR_INVALID, "Git LFS pointer");
+    write_bytes("model", "\x1c\0\0\0TFL3\x14\0", 10);
+    assert_graph_refused("model", GR_INVALID, "it is a TensorFlow Lite model");
     write_text("model", "some words");
     assert_graph_refused("model", GR_INVALID, "it is not a graph.json or an ONNX model");
     assert_graph_refused(save_tensor(new_tensor(pair), "model"), GR_INVALID, "not a model");
@@ -212,8 +214,8 @@ TEST(what_is_not_supported_is_named)
     model->graph->n_sparse_initializers = 1;
     assert_refused(model, GR_UNSUPPORTED, "sparse weights");
     model = adding_model();
-    add_attribute(add_node(model, "If", "x", "z"), "then_branch", GRI_ONNX__ATTRIBUTE__KIND__GRAPH);
-    assert_refused(model, GR_UNSUPPORTED, "node 'z' (If): attribute 'then_branch': subgraphs");
+    add_attribute(add_node(model, "Neg", "x", "z"), "body", GRI_ONNX__ATTRIBUTE__KIND__GRAPH);
+    assert_refused(model, GR_UNSUPPORTED, "node 'z' (Neg): attribute 'body': only If can");
     model = adding_model();
     model->graph->initializers[0]->type = 16;
     assert_refused(model, GR_UNSUPPORTED, "weight 'w': the element type bfloat16");
@@ -227,33 +229,13 @@ TEST(what_is_not_supported_is_named)
     assert_refused(model, GR_OVER_LIMIT, "input 'deep': rank 9");
 }
 
-TEST(a_function_of_the_model_is_refused_only_where_it_is_used)
-{
-    GriOnnx__Model *model = adding_model();
-    GriOnnx__Function *function = APPEND(model, functions, gri_onnx__function__descriptor);
-    function->domain = "local";
-    function->name = "Add";
-    assert_adds(save_model(model, "model.onnx"));
-    model->graph->nodes[0]->domain = "local";
-    assert_refused(model, GR_UNSUPPORTED, "(local.Add): its op is a function");
-}
-
 /* ---- Weights in another file */
-
-static void add_entry(GriOnnx__Tensor *tensor, char *key, char *value)
-{
-    GriOnnx__Entry *entry = APPEND(tensor, external, gri_onnx__entry__descriptor);
-    entry->key = key;
-    entry->value = value;
-}
 
 static const char *save_external(const char *path, char *location, char *offset, char *length)
 {
     GriOnnx__Model *model = adding_model();
     GriOnnx__Tensor *weight = model->graph->initializers[0];
-    weight->has_raw = false;
-    weight->has_is_external = weight->is_external = true;
-    add_entry(weight, "location", location);
+    store_externally(weight, location);
     if (offset)
         add_entry(weight, "offset", offset);
     if (length)
@@ -364,7 +346,6 @@ int main(void)
         SANDBOXED(a_value_is_defined_exactly_once),
         SANDBOXED(an_op_of_another_domain_is_never_taken_for_onnx_s),
         SANDBOXED(what_is_not_supported_is_named),
-        SANDBOXED(a_function_of_the_model_is_refused_only_where_it_is_used),
         SANDBOXED(external_weights_are_found_beside_the_model),
         SANDBOXED(a_model_and_its_weights_may_both_be_links_into_a_cache),
         SANDBOXED(external_weights_stay_within_the_model_s_folder),

@@ -44,7 +44,7 @@ int leave_sandbox(void **state)
     for (size_t i = 0; i < registries.count; i++)
         gr_registry_destroy(registries.items[i]);
     memset(&registries, 0, sizeof registries);
-    loading.registry = NULL;
+    loading = (gr_graph_options){sizeof loading};
     gri_arena_free(&arena);
     return chdir("/") == 0 ? nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) : -1;
 }
@@ -126,6 +126,11 @@ void use_plugin(const char *name)
     gr_error error;
     assert_ok(gr_registry_load(registry, plugin_path(name), &error), error);
     loading.registry = registry;
+}
+
+gr_graph_options *loading_options(void)
+{
+    return &loading;
 }
 
 gr_graph *load_graph(const char *path)

@@ -41,6 +41,9 @@ const char *plugin_path(const char *name);
 /* Gives the plug-in's functions to the graphs that are loaded here, until the test ends. */
 void use_plugin(const char *name);
 
+/* The options that graphs are loaded with here, until the test ends. */
+gr_graph_options *loading_options(void);
+
 /* A graph that lasts until the test ends. */
 gr_graph *load_graph(const char *path);
 
