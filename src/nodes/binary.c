@@ -69,20 +69,19 @@ static gri_number truncated_remainder(gri_number a, gri_number b)
     return gri_subtract(a, gri_multiply(gri_divide(a, b), b));
 }
 
-/* With the sign of the divisor, as in Python. */
+/* With the sign of the divisor, as in Python. For floats, that is opset 28's meaning. */
 static gri_number floored_remainder(gri_number a, gri_number b)
 {
     gri_number rest = truncated_remainder(a, b);
-    return rest.bits != 0 && gri_is_negative(rest) != gri_is_negative(b) ? gri_add(rest, b) : rest;
+    if (gri_equal(rest, gri_zero(rest.domain)))
+        return rest.domain == GRI_REAL ? gri_real(copysign(0, b.real)) : rest;
+    return gri_is_negative(rest) != gri_is_negative(b) ? gri_add(rest, b) : rest;
 }
 
 static gr_status infer_mod(gri_call *call)
 {
     bool *truncates = call->parameters;
     GRI_TRY(gri_flag_attribute(call, "fmod", false, truncates));
-    if (!*truncates && GRI_TYPE(call->inputs[0]->type) & GRI_FLOAT_TYPES)
-        return GRI_BAD_ATTRIBUTE(call, "fmod", "is 0, but must be 1, since %s",
-                                 gri_input_text(call, 0).text);
     return infer_broadcast(call);
 }
 

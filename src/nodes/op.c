@@ -39,7 +39,7 @@ const gri_op *gri_op_find(const char *name)
 /* Ops of ONNX that we lack, and whose names look like a slip for one that we have. */
 static bool is_another_op(const char *name)
 {
-    static const char *const names[] = {"Acos", "Asin", "Atanh", "Cosh", "Sinh", "Tan"};
+    static const char *const names[] = {"Acos", "Asin", "Atanh", "Cosh", "GeGLU", "Sinh", "Tan"};
     for (size_t i = 0; i < GRI_COUNT(names); i++)
         if (strcmp(names[i], name) == 0)
             return true;

@@ -81,7 +81,9 @@ TEST(a_remainder_has_the_divisors_sign_or_with_fmod_the_dividends)
     assert_gives("Mod", INPUTS("uint64 [] 18446744073709551615", "uint64 [] 10"), "uint64 [] 5");
     assert_gives("Mod", INPUTS("int64 [] -9223372036854775808", "int64 [] -1"), "int64 [] 0");
     assert_invalid("Mod", INPUTS("int8 [] 1", "int8 [] 0"), "integer division by zero");
-    assert_invalid("Mod", INPUTS("[1]", "[1]"), "attribute 'fmod' is 0, but must be 1");
+    assert_gives("Mod", INPUTS("float16 [5] -5.5 4 -0 1 -1", "float16 [5] 2 -2 3 inf inf"),
+                 "float16 [5] 0.5 -0 0 1 inf");
+    assert_gives("Mod", INPUTS("[2] 1 inf", "[2] 0 -1"), "[2] nan nan");
 }
 
 TEST(a_power_has_the_type_of_its_base)
