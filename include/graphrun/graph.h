@@ -80,8 +80,8 @@ GR_API void gr_set_hint(gr_node *node, const char *hint);
 
 /* ---- Instances, of a C function or of an internal node with only C functions under it. */
 
-/* The extents along x, and optionally y and z. An extent of 0 skips the node, and zeroes its
- * outputs. */
+/* The extents along x, and optionally y and z. An extent of 0 skips the node, and zeroes the
+ * outputs that are not in-out. */
 GR_API void gr_set_instances(gr_node *node, const int64_t *extents, int count);
 
 /* Takes one extent from an input of the node, in each run: from that axis of the input's shape, or
@@ -133,7 +133,7 @@ enum {
 GR_API void gr_create_edge(gr_node *from, gr_node *to, unsigned flags, int from_port, int to_port);
 
 /* An edge that brings the source's value from the frame before, and `initial` in the first. It may
- * close a loop. A frame that stops before it has made the value leaves the earlier one. */
+ * close a loop. A frame that is stopped may leave the earlier value in place. */
 GR_API void gr_create_delay(gr_node *from, gr_node *to, const gr_tensor *initial, int from_port,
                             int to_port);
 

@@ -84,7 +84,8 @@ GR_API gr_status gr_pop(gr_stream *stream, gr_result *result, uint64_t timeout, 
  * order: once `in_flight` are held, no frame can start. */
 GR_API void gr_release_result(gr_stream *stream, gr_result *result);
 
-/* Refuses further pushes, those that are waiting too. The frames in the stream go on. */
+/* Refuses further pushes, those that are waiting too. The frames in the stream go on.
+ * on_result is called, so that a host that pops only there comes to see GR_CLOSED. */
 GR_API void gr_stream_close(gr_stream *stream);
 
 /* Cancels the frames that have been pushed and have not ended. The stream stays open. */

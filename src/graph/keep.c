@@ -53,10 +53,13 @@ gr_status gri_keep_offer(gri_keep *keep, const char *prefix, const gr_node *node
     gri_arena *arena = keep->arena;
     const char *name = gri_node_name(node);
     const char *own = port < node->outputs.count ? node->outputs.items[port].name : NULL;
-    if (own && node->kind == GRI_INTERNAL_NODE)
-        GRI_TRY(offer_as(keep, gri_arena_format(arena, "%s%s:%s", prefix, name, own),
+    const char *declared = node->function ? node->function->outputs[port].name : NULL;
+    if (node->kind == GRI_INTERNAL_NODE)
+        declared = own;
+    if (declared)
+        GRI_TRY(offer_as(keep, gri_arena_format(arena, "%s%s:%s", prefix, name, declared),
                          BY_NODE_AND_PORT, value));
-    else if (own)
+    if (own && node->kind != GRI_INTERNAL_NODE)
         GRI_TRY(offer_as(keep, gri_arena_format(arena, "%s%s", prefix, own), BY_OWN_NAME, value));
     if (port == 0)
         GRI_TRY(offer_as(keep, gri_arena_format(arena, "%s%s", prefix, name), BY_NODE, value));

@@ -1,6 +1,7 @@
 /* Registering functions, and loading the plug-ins that do so. */
 #include "graph/registry.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -51,34 +52,32 @@ static gr_status make_absolute(const char *path, char absolute[PATH_MAX], gr_err
 }
 
 /* The loader's message, without the path that it often starts with. */
-static const char *loader_reason(const uv_lib_t *library, const char *path)
+static const char *loader_reason(const char *path)
 {
-    const char *message = uv_dlerror(library);
+    const char *message = dlerror();
     size_t length = strlen(path);
     bool has_path = strncmp(message, path, length) == 0 && strncmp(message + length, ": ", 2) == 0;
     return has_path ? message + length + 2 : message;
 }
 
-/* A plug-in is never closed: graphs and plans that outlive the registry call into it. */
+/* A plug-in is never closed: graphs and plans that outlive the registry call into it. This is not
+ * uv_dlopen, which binds lazily: a missing symbol would then end the host in the middle of a run.
+ */
 static gr_status open_plugin(const char *path, gri_plugin_entry *entry, gr_error *error)
 {
     char absolute[PATH_MAX];
     GRI_TRY(make_absolute(path, absolute, error));
-    uv_lib_t library;
-    void *symbol;
-    if (uv_dlopen(absolute, &library) != 0) {
-        gri_error_set(error, GR_INVALID, "cannot load it as a shared library: %s",
-                      loader_reason(&library, absolute));
-    } else if (uv_dlsym(&library, "gr_plugin_main", &symbol) != 0 || !symbol) {
-        gri_error_set(error, GR_INVALID,
-                      "it is no plug-in: it does not export gr_plugin_main, as declared in "
-                      "<graphrun/registry.h>");
-    } else {
-        *entry = (gri_plugin_entry)symbol;
+    void *library = dlopen(absolute, RTLD_NOW);
+    if (!library)
+        return GRI_FAIL(error, GR_INVALID, "cannot load it as a shared library: %s",
+                        loader_reason(absolute));
+    *entry = (gri_plugin_entry)dlsym(library, "gr_plugin_main");
+    if (*entry)
         return GR_OK;
-    }
-    uv_dlclose(&library);
-    return GR_INVALID;
+    dlclose(library);
+    return GRI_FAIL(error, GR_INVALID,
+                    "it is no plug-in: it does not export gr_plugin_main, as declared in "
+                    "<graphrun/registry.h>");
 }
 
 /* A plug-in gets an error to fill even if our caller gave none, and may leave it unfilled. */

@@ -270,6 +270,7 @@ void gr_stream_close(gr_stream *stream)
     if (!stream)
         return;
     uv_mutex_lock(&stream->lock);
+    stream->has_news = !stream->is_closed;
     stream->is_closed = true;
     publish(stream);
 }

@@ -50,7 +50,7 @@ struct gr_stream {
     uint64_t popped;
     uint64_t next_to_start;
     uint64_t pushed;
-    bool has_news; /* a frame has ended, and on_result has not been told */
+    bool has_news; /* a frame has ended or the stream closed, and on_result has not been told */
     bool is_closed;
     bool is_muted; /* it is being destroyed, and calls nobody back */
     gr_counters counters;

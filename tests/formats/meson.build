@@ -16,7 +16,7 @@ test_programs += {
 }
 
 test_plugins = []
-foreach name : ['failing', 'misspelt', 'sample']
+foreach name : ['failing', 'incomplete', 'misspelt', 'sample']
   test_plugins += shared_module(
     name,
     'plugins' / name + '.c',

@@ -100,6 +100,8 @@ TEST(what_is_no_plugin_is_explained)
     assert_fails(gr_registry_load(registry, ".", &error), error, GR_INVALID, "cannot load it");
     assert_fails(gr_registry_load(registry, plugin_path("misspelt"), &error), error, GR_INVALID,
                  "misspelt.so: it is no plug-in: it does not export gr_plugin_main");
+    assert_fails(gr_registry_load(registry, plugin_path("incomplete"), &error), error, GR_INVALID,
+                 "undefined symbol: absent");
     assert_fails(gr_registry_load(registry, "", &error), error, GR_INVALID, "path is empty");
     assert_fails(gr_registry_load(registry, NULL, &error), error, GR_INVALID, "path is NULL");
     assert_fails(gr_registry_load(NULL, "a.so", &error), error, GR_INVALID, "registry is NULL");

@@ -78,6 +78,17 @@ TEST(functions_mix_with_ops_and_keep_their_attributes)
     fixture_stop(&running);
 }
 
+TEST(a_functions_output_can_be_kept_by_its_ports_name)
+{
+    add_function("twice", scaling, start());
+    gr_compile_options options = {
+        .size = sizeof options, .keep = (const char *[]){"twice:y"}, .keep_count = 1};
+    fixture running = fixture_start(graph, 0, &options);
+    assert_gives(&running, FLOATS(1, 2, 3, 4), FLOATS(2, 4, 6, 8), 4);
+    fixture_stop(&running);
+    gr_graph_destroy(graph);
+}
+
 TEST(a_function_sees_a_convolutions_output_row_major)
 {
     start();
@@ -426,6 +437,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(functions_mix_with_ops_and_keep_their_attributes),
+        cmocka_unit_test(a_functions_output_can_be_kept_by_its_ports_name),
         cmocka_unit_test(a_function_sees_a_convolutions_output_row_major),
         cmocka_unit_test(mistakes_in_using_a_function_name_the_node_and_port),
         cmocka_unit_test(an_in_out_port_writes_the_callers_memory_however_it_is_aligned),
