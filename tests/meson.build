@@ -36,6 +36,7 @@ subdir('formats')
 subdir('apps')
 subdir('examples')
 subdir('guest')
+subdir('fuzz')
 
 foreach name, program_sources : test_programs
   program = executable('test_' + name, program_sources, dependencies: test_dep)

@@ -1,0 +1,9 @@
+/* graph.json, through compiling and running. */
+#include "exercise.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (starts_like_json(data, size))
+        exercise_graph(data, size, NULL);
+    return 0;
+}
