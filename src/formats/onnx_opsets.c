@@ -140,6 +140,18 @@ static gr_status refuse_training(gri_onnx_draft *draft)
     return GR_OK;
 }
 
+/* Range does not add up its steps, so it loses nothing that a wider type would keep. */
+static gr_status check_range_precision(gri_onnx_draft *draft)
+{
+    int64_t type = GR_FLOAT32;
+    GRI_TRY(gri_draft_take_int(draft, "stash_type", &type));
+    if (type != GR_FLOAT32 && type != GR_FLOAT64)
+        return GRI_FAIL(draft->import->error, GR_UNSUPPORTED,
+                        "attribute 'stash_type' is %" PRId64 ", but must be float32 or float64",
+                        type);
+    return GR_OK;
+}
+
 /* Every row that fits a node is applied, in this order. An op that only gained attributes, inputs
  * or types on its way to opset 24 needs none. */
 static const change changes[] = {
@@ -184,6 +196,7 @@ static const change changes[] = {
     {"Upsample", INT_MAX, REWRITE(gri_rewrite_upsample, 2)},
 
     {"Gemm", INT_MAX, .since = 29, REWRITE(gri_rewrite_gemm, 2)},
+    {"Range", INT_MAX, .since = 27, REWRITE(check_range_precision, 0)},
     {"SpaceToDepth", INT_MAX, .since = 28, REWRITE(gri_rewrite_block_order, 1)},
 };
 

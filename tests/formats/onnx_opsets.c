@@ -1,35 +1,10 @@
 /* Ops of other opsets keep their meaning. */
-#include "formats/model_writer.h"
+#include "formats/single_node.h"
 #include "graph/graph.h"
 
 #include <math.h>
 
 static const gr_tensor matrix = {(float[]){1, 2, 3, 4, 5, 6}, GR_FLOAT32, 2, {2, 3}};
-
-/* A model of one node, from its input "x" of any shape to its output "y". */
-typedef struct single {
-    GriOnnx__Model *model;
-    GriOnnx__Node *node;
-} single;
-
-static single single_node(int opset, const char *op, const char *inputs)
-{
-    GriOnnx__Model *model = new_model(opset);
-    add_input(model, "x", GR_FLOAT32, NULL);
-    add_output(model, "y");
-    return (single){model, add_node(model, op, inputs, "y")};
-}
-
-static void assert_gives(single one, gr_tensor input, gr_tensor expected)
-{
-    gr_graph *graph = load_graph(save_model(one.model, "model.onnx"));
-    assert_tensor(run_graph(graph, &input, 1, NULL), expected);
-}
-
-static void assert_refused(single one, gr_status expected, const char *text)
-{
-    assert_graph_refused(save_model(one.model, "model.onnx"), expected, text);
-}
 
 static gr_tensor matrix_as(const int64_t *shape, int rank)
 {
@@ -135,7 +110,7 @@ TEST(reductions_take_their_axes_from_an_attribute_until_each_changed)
     }
 }
 
-TEST(old_dropout_passes_its_input_on)
+TEST(old_dropout_passes_its_input_on_and_has_a_mask_of_its_type)
 {
     single dropout = single_node(6, "Dropout", "x");
     dropout.node->outputs = (char *[]){"y", "mask"};
@@ -143,6 +118,8 @@ TEST(old_dropout_passes_its_input_on)
     set_int(dropout.node, "is_test", 1);
     set_float(dropout.node, "ratio", 0.5F);
     assert_gives(dropout, matrix, matrix);
+    dropout.node->outputs = (char *[]){"kept", "y"};
+    assert_gives(dropout, matrix, gr_tensor_wrap(FLOATS(1, 1, 1, 1, 1, 1), GR_INTS(2, 3)));
 }
 
 TEST(softmax_before_13_spans_every_axis_from_its_own)
@@ -171,6 +148,92 @@ TEST(old_broadcasting_lines_up_at_its_axis_or_else_at_the_end)
     assert_gives(add, input, gr_tensor_wrap(FLOATS(11, 22, 13, 24), GR_INTS(1, 2, 2)));
     set_int(add.node, "axis", 1);
     assert_gives(add, input, gr_tensor_wrap(FLOATS(11, 12, 23, 24), GR_INTS(1, 2, 2)));
+}
+
+TEST(powers_and_comparisons_had_the_old_broadcasting_too)
+{
+    single one = single_node(6, "Pow", "x,w");
+    add_weight(one.model, "w", gr_tensor_wrap(FLOATS(2, 1), GR_INTS(2)));
+    set_int(one.node, "broadcast", 1);
+    set_int(one.node, "axis", 0);
+    assert_gives(one, matrix, gr_tensor_wrap(FLOATS(1, 4, 9, 4, 5, 6), GR_INTS(2, 3)));
+    one.node->op = "Greater";
+    assert_gives(one, matrix, gr_tensor_wrap((bool[]){0, 0, 1, 1, 1, 1}, GR_BOOL, GR_INTS(2, 3)));
+}
+
+TEST(old_prelu_has_a_slope_for_each_channel)
+{
+    gr_tensor input = gr_tensor_wrap(FLOATS(-1, -2, -3, 4), GR_INTS(1, 2, 2));
+    gr_tensor slopes[] = {gr_tensor_wrap(FLOATS(2, 3), GR_INTS(2)),
+                          gr_tensor_wrap(FLOATS(2, 3), GR_INTS(2, 1)),
+                          gr_tensor_wrap(FLOATS(2, 3), GR_INTS(1, 2, 1))};
+    for (size_t i = 0; i < GRI_COUNT(slopes); i++) {
+        single prelu = single_node(6, "PRelu", "x,slope");
+        add_weight(prelu.model, "slope", slopes[i]);
+        assert_gives(prelu, input, gr_tensor_wrap(FLOATS(-2, -4, -9, 4), GR_INTS(1, 2, 2)));
+    }
+}
+
+TEST(the_first_selu_has_shorter_constants)
+{
+    single selu = single_node(5, "Selu", "x");
+    assert_gives(selu, gr_tensor_wrap(FLOATS(-100), NULL, 0),
+                 gr_tensor_wrap(FLOATS(-1.6732F * 1.0507F), NULL, 0));
+}
+
+TEST(old_split_takes_its_sizes_from_an_attribute_or_its_outputs)
+{
+    for (int opset = 2; opset < 18; opset += 5) {
+        single split = single_node(opset, "Split", "x");
+        split.node->outputs = (char *[]){"first", "y", "last"};
+        split.node->n_outputs = 3;
+        set_int(split.node, "axis", 1);
+        assert_gives(split, matrix, gr_tensor_wrap(FLOATS(2, 5), GR_INTS(2, 1)));
+        set_ints(split.node, "split", GR_INTS(0, 2, 1));
+        if (opset < 13)
+            assert_gives(split, matrix, gr_tensor_wrap(FLOATS(1, 2, 4, 5), GR_INTS(2, 2)));
+    }
+}
+
+TEST(old_top_k_takes_its_count_from_an_attribute)
+{
+    single top = single_node(9, "TopK", "x");
+    set_int(top.node, "k", 2);
+    assert_gives(top, matrix, gr_tensor_wrap(FLOATS(3, 2, 6, 5), GR_INTS(2, 2)));
+}
+
+TEST(a_negative_index_chooses_no_class_before_11)
+{
+    gr_tensor indices = gr_tensor_wrap(FLOATS(1, -1), GR_INTS(2));
+    single hot = single_node(10, "OneHot", "x,depth,values");
+    add_weight(hot.model, "depth", gr_tensor_wrap(INT64S(2), GR_INTS(1)));
+    add_weight(hot.model, "values", gr_tensor_wrap(FLOATS(5, 7), GR_INTS(2)));
+    assert_gives(hot, indices, gr_tensor_wrap(FLOATS(5, 7, 5, 5), GR_INTS(2, 2)));
+    hot.model->opsets[0]->version++;
+    assert_gives(hot, indices, gr_tensor_wrap(FLOATS(5, 7, 5, 7), GR_INTS(2, 2)));
+}
+
+TEST(group_normalization_before_21_has_weights_by_group)
+{
+    single norm = single_node(18, "GroupNormalization", "x,scale,bias");
+    add_weight(norm.model, "scale", gr_tensor_wrap(FLOATS(2, 3), GR_INTS(2)));
+    add_weight(norm.model, "bias", gr_tensor_wrap(FLOATS(10, 20), GR_INTS(2)));
+    set_int(norm.node, "num_groups", 2);
+    set_float(norm.node, "epsilon", 0);
+    assert_gives(norm, gr_tensor_wrap(FLOATS(1, 3, 8, 4), GR_INTS(1, 4, 1)),
+                 gr_tensor_wrap(FLOATS(8, 12, 23, 17), GR_INTS(1, 4, 1)));
+}
+
+TEST(old_recurrent_ops_may_ask_for_their_sequence)
+{
+    /* The update gate is a half, and the candidate is tanh(x). */
+    single gru = single_node(6, "GRU", "x,w,r");
+    add_weight(gru.model, "w", gr_tensor_wrap(FLOATS(0, 0, 1), GR_INTS(1, 3, 1)));
+    add_weight(gru.model, "r", gr_tensor_wrap(FLOATS(0, 0, 0), GR_INTS(1, 3, 1)));
+    set_int(gru.node, "hidden_size", 1);
+    set_int(gru.node, "output_sequence", 1);
+    assert_gives(gru, gr_tensor_wrap(FLOATS(1), GR_INTS(1, 1, 1)),
+                 gr_tensor_wrap(FLOATS(tanhf(1) / 2), GR_INTS(1, 1, 1, 1)));
 }
 
 TEST(old_gemm_broadcasts_its_bias)
@@ -227,6 +290,7 @@ TEST(what_cannot_be_translated_is_explained)
 {
     assert_refused(single_node(5, "Cast", "x"), GR_UNSUPPORTED,
                    "(Cast): this op is supported from opset 6, but the model's is 5");
+    assert_refused(single_node(5, "Tile", "x,x,x"), GR_UNSUPPORTED, "supported from opset 6");
     assert_refused(single_node(11, "Softmax", ""), GR_INVALID, "input 0 is not connected");
     single norm = normalization(9, GR_INTS(2));
     norm.node->outputs = (char *[]){"y", "mean"};
@@ -250,9 +314,17 @@ int main(void)
         SANDBOXED(pad_takes_its_pads_and_value_from_attributes),
         SANDBOXED(views_take_their_axes_and_shapes_from_attributes),
         SANDBOXED(reductions_take_their_axes_from_an_attribute_until_each_changed),
-        SANDBOXED(old_dropout_passes_its_input_on),
+        SANDBOXED(old_dropout_passes_its_input_on_and_has_a_mask_of_its_type),
         SANDBOXED(softmax_before_13_spans_every_axis_from_its_own),
         SANDBOXED(old_broadcasting_lines_up_at_its_axis_or_else_at_the_end),
+        SANDBOXED(powers_and_comparisons_had_the_old_broadcasting_too),
+        SANDBOXED(old_prelu_has_a_slope_for_each_channel),
+        SANDBOXED(the_first_selu_has_shorter_constants),
+        SANDBOXED(old_split_takes_its_sizes_from_an_attribute_or_its_outputs),
+        SANDBOXED(old_top_k_takes_its_count_from_an_attribute),
+        SANDBOXED(a_negative_index_chooses_no_class_before_11),
+        SANDBOXED(group_normalization_before_21_has_weights_by_group),
+        SANDBOXED(old_recurrent_ops_may_ask_for_their_sequence),
         SANDBOXED(old_gemm_broadcasts_its_bias),
         SANDBOXED(old_concat_joins_axis_1_by_default),
         SANDBOXED(old_batch_normalization_works_by_channel_or_by_element),
