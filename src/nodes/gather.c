@@ -17,8 +17,13 @@ typedef struct indexing {
     int reduction;
 } indexing;
 
-static const char *const reduction_names[] = {"none", "add", "mul", "max", "min", NULL};
-static gri_operation *const reductions[] = {NULL, gri_add, gri_multiply, gri_maximum, gri_minimum};
+enum {
+    MEAN = 5
+};
+
+static const char *const reduction_names[] = {"none", "add", "mul", "max", "min", "mean", NULL};
+static gri_operation *const reductions[MEAN + 1] = {NULL, gri_add, gri_multiply, gri_maximum,
+                                                    gri_minimum};
 
 static gr_status refuse_index(const gri_call *call, size_t element, int axis)
 {
@@ -43,6 +48,40 @@ static inline bool read_index(const gri_call *call, size_t element, int axis, si
     return index >= -extent && index < extent;
 }
 
+/* ---- The mean of an element and its updates. Integers are made unsigned by adding half their
+ * range, and summed in halves, which is exact for up to 2^31 of them. */
+
+typedef struct tally {
+    uint64_t updates;
+    double real;
+    uint64_t high;
+    uint64_t low;
+} tally;
+
+static uint64_t bias_of(gri_domain domain)
+{
+    return domain == GRI_SIGNED ? UINT64_C(1) << 63 : 0;
+}
+
+static void add_to_tally(tally *sum, gri_number value)
+{
+    uint64_t biased = value.bits + bias_of(value.domain);
+    sum->real += gri_to_double(value);
+    sum->high += biased >> 32;
+    sum->low += biased & UINT32_MAX;
+}
+
+/* Integers round down. */
+static gri_number mean_with(tally sum, gri_number original)
+{
+    add_to_tally(&sum, original);
+    uint64_t count = sum.updates + 1;
+    if (original.domain == GRI_REAL)
+        return gri_real(sum.real / (double)count);
+    uint64_t biased = (sum.high / count << 32) + ((sum.high % count << 32) + sum.low) / count;
+    return (gri_number){original.domain, .bits = biased - bias_of(original.domain)};
+}
+
 /* ---- Moving runs between places in the data and successive places in what is gathered or
  * scattered. */
 
@@ -51,6 +90,7 @@ typedef struct transfer {
     const gr_tensor *source;
     bool scatters;
     gri_operation *reduce;
+    tally *tallies; /* for a mean: one for each element of the output */
     size_t run;
     size_t run_bytes;
     size_t done;
@@ -64,14 +104,30 @@ static transfer start_transfer(const gri_call *call, size_t run)
     bool scatters = call->input_count > UPDATES;
     if (scatters)
         gri_copy_run(output, 0, call->inputs[DATA], 0, gr_tensor_count(output));
+    if (parameters->reduction == MEAN)
+        memset(call->scratch, 0, gr_tensor_count(output) * sizeof(tally));
     return (transfer){
         .output = output,
         .source = call->inputs[scatters ? UPDATES : DATA],
         .scatters = scatters,
         .reduce = reductions[parameters->reduction],
+        .tallies = parameters->reduction == MEAN ? call->scratch : NULL,
         .run = run,
         .run_bytes = run * gr_type_size(output->type),
     };
+}
+
+static void reduce_run(const transfer *moving, size_t to, size_t from)
+{
+    for (size_t i = to; i < to + moving->run; i++) {
+        gri_number update = gri_load(moving->source, from++);
+        if (moving->tallies) {
+            add_to_tally(&moving->tallies[i], update);
+            moving->tallies[i].updates++;
+        } else {
+            gri_store(moving->output, i, moving->reduce(gri_load(moving->output, i), update));
+        }
+    }
 }
 
 /* `place` counts runs. */
@@ -80,16 +136,21 @@ static inline void transfer_run(transfer *moving, size_t place)
     size_t to = moving->scatters ? place : moving->done;
     size_t from = moving->scatters ? moving->done : place;
     moving->done++;
-    if (!moving->reduce) {
+    if (moving->reduce || moving->tallies)
+        reduce_run(moving, to * moving->run, from * moving->run);
+    else
         gri_copy_bytes((char *)moving->output->data + to * moving->run_bytes,
                        (const char *)moving->source->data + from * moving->run_bytes,
                        moving->run_bytes);
-        return;
-    }
-    for (size_t i = 0; i < moving->run; i++)
-        gri_store(moving->output, to * moving->run + i,
-                  moving->reduce(gri_load(moving->output, to * moving->run + i),
-                                 gri_load(moving->source, from * moving->run + i)));
+}
+
+static void finish_transfer(const transfer *moving)
+{
+    size_t count = moving->tallies ? gr_tensor_count(moving->output) : 0;
+    for (size_t i = 0; i < count; i++)
+        if (moving->tallies[i].updates > 0)
+            gri_store(moving->output, i,
+                      mean_with(moving->tallies[i], gri_load(moving->output, i)));
 }
 
 /* `picked` is the shape of what the indices pick: a gather's output, or a scatter's updates. */
@@ -100,6 +161,12 @@ static gr_status set_indexed_output(gri_call *call, const gr_tensor *picked)
     if (scatters) {
         GRI_TRY(gri_require_shape(call, UPDATES, picked->shape, picked->rank));
         GRI_TRY(gri_choice_attribute(call, "reduction", reduction_names, &parameters->reduction));
+    }
+    if (parameters->reduction == MEAN) {
+        if (picked->type == GR_BOOL)
+            return GRI_BAD_INPUT(call, DATA, "a mean needs numbers");
+        call->scratch_bytes =
+            gri_saturating_multiply(gr_tensor_count(call->inputs[DATA]), sizeof(tally));
     }
     gri_set_output(call, 0, scatters ? call->inputs[DATA] : picked);
     return GR_OK;
@@ -173,6 +240,7 @@ static gr_status compute_elements(const gri_call *call)
             return refuse_index(call, pick, indexed);
         transfer_run(&moving, gri_walk_next(&others) + place * stride);
     }
+    finish_transfer(&moving);
     return GR_OK;
 }
 
@@ -230,6 +298,7 @@ static gr_status compute_tuples(const gri_call *call)
             transfer_run(&moving, run);
         }
     }
+    finish_transfer(&moving);
     return GR_OK;
 }
 
