@@ -1,4 +1,4 @@
-/* Constant, ConstantOfShape and Shape. */
+/* Constant, ConstantOfShape, Shape, Size and Range. */
 #include "nodes/harness.h"
 
 TEST(a_constants_type_follows_its_attributes_name)
@@ -44,6 +44,31 @@ TEST(shape_needs_no_data_and_clamps_its_range)
     assert_gives("Shape", INPUTS("[]"), "int64 [0]");
 }
 
+TEST(size_needs_no_data)
+{
+    assert_gives("Size", INPUTS("bool [3,4]"), "int64 [] 12");
+    assert_gives("Size", INPUTS("[]"), "int64 [] 1");
+}
+
+TEST(range_stops_before_its_limit)
+{
+    assert_gives("Range", INPUTS("[] 1", "[] 2", "[] 0.25"), "[4] 1 1.25 1.5 1.75");
+    assert_gives("Range", INPUTS("int16 [] 10", "int16 [] 3", "int16 [] -3"), "int16 [3] 10 7 4");
+    assert_gives("Range", INPUTS("int32 [] 3", "int32 [] 1", "int32 [] 1"), "int32 [0]");
+    assert_gives("Range", INPUTS("[] 1", "[] 3", "[] -1"), "[0]");
+}
+
+TEST(range_survives_extreme_values)
+{
+    assert_gives("Range",
+                 INPUTS("int64 [] -9223372036854775808", "int64 [] 9223372036854775807",
+                        "int64 [] 9223372036854775807"),
+                 "int64 [3] -9223372036854775808 -1 9223372036854775806");
+    assert_invalid("Range", INPUTS("[] 0", "[] 1", "[] 0"), "must not be 0");
+    assert_invalid("Range", INPUTS("[] 0", "[] nan", "[] 1"), "must be finite");
+    assert_refuses("Range", INPUTS("[] 0", "[] 1e30", "[] 1"), GR_OVER_LIMIT, "too large");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -52,6 +77,9 @@ int main(void)
         cmocka_unit_test(constant_of_shape_repeats_its_value),
         cmocka_unit_test(constant_of_shape_checks_both_shapes),
         cmocka_unit_test(shape_needs_no_data_and_clamps_its_range),
+        cmocka_unit_test(size_needs_no_data),
+        cmocka_unit_test(range_stops_before_its_limit),
+        cmocka_unit_test(range_survives_extreme_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

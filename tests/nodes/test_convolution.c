@@ -1,4 +1,4 @@
-/* Conv, and the geometry of windows. */
+/* Conv and ConvTranspose. */
 #include "nodes/harness.h"
 
 #include <stdio.h>
@@ -162,6 +162,46 @@ TEST(random_convolutions_match_the_definition)
     }
 }
 
+TEST(a_transposed_filter_is_stamped_once_for_each_input)
+{
+    const char *const *inputs = INPUTS("[1,1,2] 1 10", "[1,1,3] 1 2 3");
+    assert_gives("ConvTranspose strides=[2]", inputs, "[1,1,5] 1 2 13 20 30");
+    assert_gives("ConvTranspose dilations=[2]", inputs, "[1,1,6] 1 10 2 20 3 30");
+    assert_gives("ConvTranspose strides=[2] pads=[1,0] output_padding=[1]", inputs,
+                 "[1,1,5] 2 13 20 30 0");
+    assert_gives("ConvTranspose strides=[1,2,1]", INPUTS("[1,1,1,2,1] 1 10", "[1,1,2,1,2] 1 2 3 4"),
+                 "[1,1,2,3,2] 1 2 0 0 10 20 3 4 0 0 30 40");
+}
+
+TEST(transposed_padding_is_worked_out_from_the_output_that_is_wanted)
+{
+    const char *const *inputs = INPUTS("[1,1,2] 1 10", "[1,1,3] 1 2 3");
+    assert_gives("ConvTranspose strides=[2] auto_pad=SAME_UPPER", inputs, "[1,1,4] 1 2 13 20");
+    assert_gives("ConvTranspose strides=[2] auto_pad=SAME_LOWER", inputs, "[1,1,4] 2 13 20 30");
+    assert_gives("ConvTranspose strides=[2] output_shape=[4] pads=[0,3]", inputs,
+                 "[1,1,4] 2 13 20 30");
+    assert_gives("ConvTranspose strides=[2] output_shape=[6]", inputs, "[1,1,6] 1 2 13 20 30 0");
+    assert_gives("ConvTranspose dilations=[2] auto_pad=SAME_UPPER", inputs, "[1,1,2] 2 20");
+}
+
+TEST(transposed_weights_list_channels_and_then_a_groups_filters)
+{
+    assert_gives("ConvTranspose", INPUTS("[1,2,1] 1 10", "[2,2,1] 1 2 3 4"), "[1,2,1] 31 42");
+    assert_gives("ConvTranspose group=2",
+                 INPUTS("[2,2,1] 1 10 -1 0", "[2,2,1] 1 2 3 4", "[4] 0 0 0 100"),
+                 "[2,4,1] 1 2 30 140 -1 -2 0 100");
+}
+
+TEST(a_transposed_window_that_does_not_fit_is_refused)
+{
+    const char *const *inputs = INPUTS("[1,1,2]", "[1,1,3]");
+    assert_invalid("ConvTranspose pads=[3,3]", inputs, "would have extent -2");
+    assert_invalid("ConvTranspose output_padding=[1]", inputs, "less than the stride");
+    assert_invalid("ConvTranspose", INPUTS("[1,2,2]", "[1,2,3]"), "its axis 0 must be 2");
+    assert_refuses("ConvTranspose strides=[2147483647]", INPUTS("[1,1,1099511627776]", "[1,1,1]"),
+                   GR_OVER_LIMIT, "too large");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +217,10 @@ int main(void)
         cmocka_unit_test(operands_that_do_not_fit_are_quoted),
         cmocka_unit_test(bad_attribute_values_are_refused),
         cmocka_unit_test(random_convolutions_match_the_definition),
+        cmocka_unit_test(a_transposed_filter_is_stamped_once_for_each_input),
+        cmocka_unit_test(transposed_padding_is_worked_out_from_the_output_that_is_wanted),
+        cmocka_unit_test(transposed_weights_list_channels_and_then_a_groups_filters),
+        cmocka_unit_test(a_transposed_window_that_does_not_fit_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

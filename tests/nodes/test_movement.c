@@ -1,4 +1,4 @@
-/* Ops that move elements: Concat, Transpose, Slice, Gather and Pad. */
+/* Ops that move elements: joining, splitting, reordering, slicing, Gather and Pad. */
 #include "nodes/harness.h"
 
 TEST(concat_joins_along_any_axis)
@@ -114,6 +114,48 @@ TEST(pad_refuses_what_has_no_meaning)
                    "constant, reflect, edge or wrap");
 }
 
+TEST(split_cuts_by_lengths_or_into_equal_parts)
+{
+    assert_gives("Split axis=-1", INPUTS("int8 [2,3] ..", "int64 [3] 1 0 2"), "int8 [2,1] 0 3",
+                 "int8 [2,0]", "int8 [2,2] 1 2 4 5");
+    assert_gives("Split num_outputs=3", INPUTS("[5] .."), "[2] 0 1", "[2] 2 3", "[1] 4");
+    assert_gives("Split num_outputs=4", INPUTS("[5] .."), "[2] 0 1", "[2] 2 3", "[1] 4", "[0]");
+}
+
+TEST(unused_outputs_of_split_keep_their_share)
+{
+    assert_gives("Split axis=1 num_outputs=3", INPUTS("[2,3] .."), "[2,1] 0 3");
+    assert_gives("Split", INPUTS("[3] ..", "int64 [2] 2 1"), "[2] 0 1");
+}
+
+TEST(split_checks_its_lengths)
+{
+    assert_invalid("Split", INPUTS("[3]"), "exactly one of");
+    assert_invalid("Split num_outputs=1", INPUTS("[3]", "int64 [1] 3"), "exactly one of");
+    assert_invalid("Split num_outputs=0", INPUTS("[3]"), "is 0, but output 0 is used");
+    assert_invalid("Split", INPUTS("[3]", "int64 [2] -1 4"), "negative length -1");
+    assert_invalid("Split", INPUTS("[3]", "int64 [3] 9223372036854775807 9223372036854775807 5"),
+                   "must add up to 3");
+}
+
+TEST(depth_to_space_orders_channels_by_its_mode)
+{
+    assert_gives("DepthToSpace blocksize=2", INPUTS("[1,8,1,1] .."), "[1,2,2,2] 0 2 4 6 1 3 5 7");
+    assert_gives("DepthToSpace blocksize=2 mode=CRD", INPUTS("[1,8,1,1] .."), "[1,2,2,2] ..");
+    assert_gives("DepthToSpace blocksize=2", INPUTS("[1,4,1,2] .."), "[1,1,2,4] 0 2 1 3 4 6 5 7");
+    assert_invalid("DepthToSpace blocksize=2", INPUTS("[1,6,1,1]"), "a multiple of 4");
+    assert_refuses("DepthToSpace blocksize=4294967296", INPUTS("[1,0,1,1]"), GR_OVER_LIMIT,
+                   "too large");
+}
+
+TEST(space_to_depth_undoes_it)
+{
+    assert_gives("SpaceToDepth blocksize=2", INPUTS("[1,2,2,2] 0 2 4 6 1 3 5 7"), "[1,8,1,1] ..");
+    assert_gives("SpaceToDepth blocksize=2", INPUTS("[1,1,2,4] 0 2 1 3 4 6 5 7"), "[1,4,1,2] ..");
+    assert_invalid("SpaceToDepth blocksize=2", INPUTS("[1,1,2,3]"), "multiples of 2");
+    assert_invalid("SpaceToDepth blocksize=0", INPUTS("[1,1,2,2]"), "must be positive");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +172,11 @@ int main(void)
         cmocka_unit_test(pad_repeats_the_input_as_often_as_it_takes),
         cmocka_unit_test(negative_padding_crops_first),
         cmocka_unit_test(pad_refuses_what_has_no_meaning),
+        cmocka_unit_test(split_cuts_by_lengths_or_into_equal_parts),
+        cmocka_unit_test(unused_outputs_of_split_keep_their_share),
+        cmocka_unit_test(split_checks_its_lengths),
+        cmocka_unit_test(depth_to_space_orders_channels_by_its_mode),
+        cmocka_unit_test(space_to_depth_undoes_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -96,9 +96,10 @@ static void write_input(uint64_t *seed, char *text, const gri_op *op, size_t por
 static void append_attribute(uint64_t *seed, char *text, const gri_attribute_rule *rule,
                              theme common)
 {
-    static const char *const words[] = {
-        "VALID",  "SAME_UPPER", "SAME_LOWER", "edge",          "reflect",    "wrap",   "add", "max",
-        "linear", "cubic",      "reflection", "align_corners", "not_larger", "reverse"};
+    static const char *const words[] = {"VALID",      "SAME_UPPER", "SAME_LOWER", "edge",
+                                        "reflect",    "wrap",       "add",        "mean",
+                                        "linear",     "cubic",      "reflection", "align_corners",
+                                        "not_larger", "reverse"};
     append(text, " %s=", rule->name);
     if (strcmp(rule->name, "equation") == 0) {
         static const char *const tokens[] = {"i", "i", "j", "k", "...", "...", ",", ",", "->"};
