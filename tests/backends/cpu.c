@@ -1,20 +1,10 @@
-/* The `cpu` back end against the reference, on random ops, shapes, layouts and epilogues. Some
- * cases of each kind are large enough to be cut into tiles. */
+/* The `cpu` back end against the reference, on random windows, products and elementwise ops, with
+ * random layouts and epilogues. Some cases of each kind are large enough to be cut into tiles. */
 #include "backends/sketch.h"
 
 #include "backends/backend.h"
 
-#define SHAPE(...) ((gr_tensor[]){gr_tensor_wrap(NULL, GR_FLOAT32, GR_INTS(__VA_ARGS__))})
-
-static const char *pick_name(sketch *draft, const char *const *names, size_t count)
-{
-    return names[pick(draft, 0, (int)count - 1)];
-}
-
-static source scalar(sketch *draft, float value)
-{
-    return constant_of(draft, &(gr_tensor){.data = &value, .type = GR_FLOAT32});
-}
+#include <string.h>
 
 static source activate(sketch *draft, source x)
 {
@@ -52,21 +42,22 @@ static source add_epilogue(sketch *draft, source x, const gr_tensor *shape, bool
 typedef struct window {
     gr_tensor input;
     gr_tensor output;
-    int64_t kernel[2];
-    int64_t strides[2];
-    int64_t dilations[2];
-    int64_t pads[4];
+    int64_t kernel[3];
+    int64_t strides[3];
+    int64_t dilations[3];
+    int64_t pads[6];
 } window;
 
 static window pick_window(sketch *draft, int64_t channels, int least_kernel, int most_kernel)
 {
-    int axes = pick(draft, 0, 3) ? 2 : 1;
-    window drawn = {.input = pick_shape(draft, 2 + axes, axes == 1 ? 300 : 24)};
+    static const int most_extent[] = {0, 300, 24, 7};
+    int axes = pick(draft, 0, 2) ? 2 : 1 + 2 * pick(draft, 0, 1);
+    window drawn = {.input = pick_shape(draft, 2 + axes, most_extent[axes])};
     drawn.input.shape[0] = pick(draft, 0, 2) ? 1 : pick(draft, 2, 3);
     drawn.input.shape[1] = channels;
     drawn.output = drawn.input;
     for (int i = 0; i < axes; i++) {
-        drawn.kernel[i] = pick(draft, least_kernel, most_kernel);
+        drawn.kernel[i] = pick(draft, least_kernel, axes == 3 && most_kernel > 3 ? 3 : most_kernel);
         drawn.strides[i] = pick(draft, 0, 1) ? 1 : pick(draft, 2, 3);
         drawn.dilations[i] = pick(draft, 0, 4) ? 1 : pick(draft, 2, 3);
         int reach = (int)((drawn.kernel[i] - 1) * drawn.dilations[i]) + 1;
@@ -92,7 +83,7 @@ static source convolve(sketch *draft, window drawn, int64_t groups, int64_t outp
 {
     drawn.output.shape[1] = groups * outputs_per_group;
     gr_tensor filter = *SHAPE(drawn.output.shape[1], drawn.input.shape[1] / groups, drawn.kernel[0],
-                              drawn.kernel[1]);
+                              drawn.kernel[1], drawn.kernel[2]);
     filter.rank = drawn.input.rank;
     source operands[3] = {random_input(draft, &drawn.input)};
     operands[1] = random_operand(draft, &filter);
@@ -160,6 +151,33 @@ static source shortcut(sketch *draft, const char **kernel)
     return APPLY(draft, "Add", result, x);
 }
 
+/* It takes the output of a convolution back to that convolution's input. */
+static source transposed(sketch *draft, const char **kernel)
+{
+    *kernel = "conv.transposed";
+    int64_t groups = pick(draft, 0, 2) ? 1 : pick(draft, 2, 5);
+    int64_t outputs = pick(draft, 0, 3) ? pick(draft, 1, 70 / (int)groups) : 1;
+    window drawn = pick_window(draft, groups * outputs, 1, 4);
+    drawn.output.shape[1] = groups * (pick(draft, 0, 3) ? pick(draft, 1, 14) : 1);
+    int axes = drawn.input.rank - 2;
+    int64_t extra[3];
+    for (int i = 0; i < axes; i++)
+        extra[i] = drawn.input.shape[2 + i] + drawn.pads[i] + drawn.pads[axes + i] - 1 -
+                   (drawn.output.shape[2 + i] - 1) * drawn.strides[i] -
+                   (drawn.kernel[i] - 1) * drawn.dilations[i];
+    gr_tensor filter =
+        *SHAPE(drawn.output.shape[1], outputs, drawn.kernel[0], drawn.kernel[1], drawn.kernel[2]);
+    filter.rank = drawn.input.rank;
+    source operands[3] = {random_input(draft, &drawn.output)};
+    operands[1] = random_operand(draft, &filter);
+    operands[2] = random_operand(draft, SHAPE(groups * outputs));
+    source result = apply(draft, "ConvTranspose", operands, (size_t)pick(draft, 2, 3));
+    set_window(result.node, &drawn);
+    gr_set_ints(result.node, "output_padding", extra, axes);
+    gr_set_int(result.node, "group", groups);
+    return add_epilogue(draft, result, &drawn.input, true);
+}
+
 static source pool(sketch *draft, const char **kernel)
 {
     bool averages = pick(draft, 0, 1);
@@ -180,29 +198,12 @@ static source global_pool(sketch *draft, const char **kernel)
     shape.shape[0] = pick(draft, 1, 2);
     shape.shape[1] = pick(draft, 1, 700);
     source input = random_input(draft, &shape);
-    int kind = pick(draft, 0, 2);
-    *kernel = kind == 0 ? "pool.max" : "pool.average";
-    if (kind < 2)
-        return APPLY(draft, kind == 0 ? "GlobalMaxPool" : "GlobalAveragePool", input);
-    gr_tensor axes = gr_tensor_wrap((const int64_t[]){2, 3, 4}, GR_INT64, GR_INTS(shape.rank - 2));
-    source result = APPLY(draft, "ReduceMean", input, constant_of(draft, &axes));
-    gr_set_int(result.node, "keepdims", pick(draft, 0, 1));
-    return result;
+    bool averages = pick(draft, 0, 1);
+    *kernel = averages ? "pool.average" : "pool.max";
+    return APPLY(draft, averages ? "GlobalAveragePool" : "GlobalMaxPool", input);
 }
 
 /* ---- Products. */
-
-/* A shape that broadcasts to the given one. */
-static gr_tensor narrow(sketch *draft, const gr_tensor *full, int least_rank)
-{
-    gr_tensor shape = *full;
-    if (pick(draft, 0, 2) == 0)
-        return shape;
-    shape.rank = pick(draft, least_rank, full->rank);
-    for (int axis = 0; axis < shape.rank; axis++)
-        shape.shape[axis] = pick(draft, 0, 2) ? full->shape[full->rank - shape.rank + axis] : 1;
-    return shape;
-}
 
 static source gemm(sketch *draft, const char **kernel)
 {
@@ -249,21 +250,70 @@ static source batched_product(sketch *draft, const char **kernel)
 
 /* ---- The rest. */
 
-static gr_tensor pick_any_shape(sketch *draft, int least_rank)
-{
-    static const int most_extent[] = {1, 90000, 400, 70, 26, 12};
-    int rank = pick(draft, 0, 1) ? 4 : pick(draft, least_rank, 5);
-    return pick_shape(draft, rank, most_extent[rank]);
-}
-
 static source unary(sketch *draft, const char **kernel)
 {
-    static const char *const ops[] = {"Neg", "Abs", "Sqrt", "Exp"};
+    static const char *const ops[] = {"Neg", "Abs",      "Sqrt", "Exp", "Log", "Reciprocal",
+                                      "Erf", "Softplus", "Mish", "Elu", "Gelu"};
     *kernel = "unary";
     gr_tensor shape = pick_any_shape(draft, 0);
     source input = random_input(draft, &shape);
-    return pick(draft, 0, 1) ? activate(draft, input)
-                             : APPLY(draft, pick_name(draft, ops, GRI_COUNT(ops)), input);
+    if (pick(draft, 0, 2) == 0)
+        return activate(draft, input);
+    const char *op = pick_name(draft, ops, GRI_COUNT(ops));
+    source result = APPLY(draft, op, APPLY(draft, "Mul", input, scalar(draft, 4)));
+    if (strcmp(op, "Elu") == 0 && pick(draft, 0, 1))
+        gr_set_float(result.node, "alpha", 0.3F);
+    if (strcmp(op, "Gelu") == 0 && pick(draft, 0, 1))
+        gr_set_string(result.node, "approximate", "tanh");
+    return result;
+}
+
+static source power(sketch *draft, const char **kernel)
+{
+    *kernel = "unary";
+    gr_tensor shape = pick_any_shape(draft, 1);
+    source input = random_input(draft, &shape);
+    int64_t exponent = pick(draft, -4, 6);
+    return APPLY(draft, "Pow", input,
+                 pick(draft, 0, 2) ? scalar(draft, (float)exponent / 2)
+                                   : integers(draft, &exponent, 1));
+}
+
+static source prelu(sketch *draft, const char **kernel)
+{
+    *kernel = "binary";
+    gr_tensor shape = pick_any_shape(draft, 0);
+    gr_tensor slope = narrow(draft, &shape, 0);
+    source input = random_input(draft, &shape);
+    return APPLY(draft, "PRelu", input, random_operand(draft, &slope));
+}
+
+static source variadic(sketch *draft, const char **kernel)
+{
+    static const char *const ops[] = {"Sum", "Max", "Min"};
+    *kernel = "binary";
+    gr_tensor full = pick_any_shape(draft, 0);
+    source operands[4];
+    size_t count = (size_t)pick(draft, 2, GRI_COUNT(operands));
+    for (size_t i = 0; i < count; i++) {
+        gr_tensor shape = narrow(draft, &full, 0);
+        operands[i] = (i == 1 ? random_input : random_operand)(draft, &shape);
+    }
+    return apply(draft, pick_name(draft, ops, GRI_COUNT(ops)), operands, count);
+}
+
+static source where(sketch *draft, const char **kernel)
+{
+    static source (*const makers[])(sketch *, const gr_tensor *) = {random_condition,
+                                                                    random_operand, random_input};
+    *kernel = "where";
+    gr_tensor full = pick_any_shape(draft, 0);
+    source operands[GRI_COUNT(makers)];
+    for (size_t i = 0; i < GRI_COUNT(makers); i++) {
+        gr_tensor shape = narrow(draft, &full, 0);
+        operands[i] = makers[i](draft, &shape);
+    }
+    return apply(draft, "Where", operands, GRI_COUNT(operands));
 }
 
 static source binary(sketch *draft, const char **kernel)
@@ -289,52 +339,15 @@ static source batch_norm(sketch *draft, const char **kernel)
 
 static source softmax(sketch *draft, const char **kernel)
 {
-    *kernel = "softmax";
+    bool takes_logarithm = pick(draft, 0, 1);
+    *kernel = takes_logarithm ? "log_softmax" : "softmax";
     gr_tensor shape = pick_any_shape(draft, 1);
     source input = random_input(draft, &shape);
     source logits = APPLY(draft, "Mul", input, scalar(draft, pick(draft, 0, 3) ? 10 : 1e30F));
-    source result = APPLY(draft, "Softmax", logits);
+    source result = APPLY(draft, takes_logarithm ? "LogSoftmax" : "Softmax", logits);
     gr_set_int(result.node, "axis", pick(draft, -shape.rank, shape.rank - 1));
     return result;
 }
-
-static source concat(sketch *draft, const char **kernel)
-{
-    *kernel = "concat";
-    gr_tensor shape = pick_any_shape(draft, 1);
-    int axis = shape.rank > 1 && pick(draft, 0, 1) ? 1 : pick(draft, 0, shape.rank - 1);
-    source operands[4] = {random_input(draft, &shape)};
-    size_t count = (size_t)pick(draft, 1, GRI_COUNT(operands));
-    for (size_t i = 1; i < count; i++) {
-        shape.shape[axis] = pick(draft, 1, 20);
-        operands[i] = random_operand(draft, &shape);
-    }
-    source result = apply(draft, "Concat", operands, count);
-    gr_set_int(result.node, "axis", axis);
-    return result;
-}
-
-/* It may be a view, and so have no step. */
-static source transpose(sketch *draft, const char **kernel)
-{
-    *kernel = NULL;
-    gr_tensor shape = pick_any_shape(draft, 1);
-    int64_t order[GR_MAX_RANK] = {0};
-    for (int axis = 1; axis < shape.rank; axis++) {
-        int other = pick(draft, 0, axis);
-        order[axis] = order[other];
-        order[other] = axis;
-    }
-    source result = APPLY(draft, "Transpose", random_input(draft, &shape));
-    gr_set_ints(result.node, "perm", order, shape.rank);
-    return pick(draft, 0, 1) ? result : APPLY(draft, "Neg", result);
-}
-
-#define MATCHES_THE_REFERENCE(kind, count, tolerance)                                              \
-    TEST(kind##_matches_the_reference)                                                             \
-    {                                                                                              \
-        check_sketches(kind, count, tolerance);                                                    \
-    }
 
 MATCHES_THE_REFERENCE(dense, 100, 2e-5)
 MATCHES_THE_REFERENCE(pointwise, 60, 2e-5)
@@ -342,16 +355,19 @@ MATCHES_THE_REFERENCE(grouped, 60, 2e-5)
 MATCHES_THE_REFERENCE(depthwise, 120, 2e-5)
 MATCHES_THE_REFERENCE(deep, 4, 5e-4)
 MATCHES_THE_REFERENCE(shortcut, 10, 5e-5)
+MATCHES_THE_REFERENCE(transposed, 100, 2e-5)
 MATCHES_THE_REFERENCE(pool, 80, 1e-6)
 MATCHES_THE_REFERENCE(global_pool, 40, 1e-6)
 MATCHES_THE_REFERENCE(gemm, 120, 2e-5)
 MATCHES_THE_REFERENCE(batched_product, 120, 2e-5)
-MATCHES_THE_REFERENCE(unary, 60, 1e-6)
+MATCHES_THE_REFERENCE(unary, 120, 1e-6)
+MATCHES_THE_REFERENCE(power, 40, 5e-6)
+MATCHES_THE_REFERENCE(prelu, 40, 1e-6)
+MATCHES_THE_REFERENCE(variadic, 60, 1e-6)
+MATCHES_THE_REFERENCE(where, 100, 0)
 MATCHES_THE_REFERENCE(binary, 300, 1e-6)
 MATCHES_THE_REFERENCE(batch_norm, 40, 1e-6)
 MATCHES_THE_REFERENCE(softmax, 60, 1e-6)
-MATCHES_THE_REFERENCE(concat, 60, 0)
-MATCHES_THE_REFERENCE(transpose, 200, 0)
 
 TEST(an_unknown_instruction_set_is_refused_with_the_known_ones)
 {
@@ -371,16 +387,19 @@ int main(void)
         cmocka_unit_test(depthwise_matches_the_reference),
         cmocka_unit_test(deep_matches_the_reference),
         cmocka_unit_test(shortcut_matches_the_reference),
+        cmocka_unit_test(transposed_matches_the_reference),
         cmocka_unit_test(pool_matches_the_reference),
         cmocka_unit_test(global_pool_matches_the_reference),
         cmocka_unit_test(gemm_matches_the_reference),
         cmocka_unit_test(batched_product_matches_the_reference),
         cmocka_unit_test(unary_matches_the_reference),
+        cmocka_unit_test(power_matches_the_reference),
+        cmocka_unit_test(prelu_matches_the_reference),
+        cmocka_unit_test(variadic_matches_the_reference),
+        cmocka_unit_test(where_matches_the_reference),
         cmocka_unit_test(binary_matches_the_reference),
         cmocka_unit_test(batch_norm_matches_the_reference),
         cmocka_unit_test(softmax_matches_the_reference),
-        cmocka_unit_test(concat_matches_the_reference),
-        cmocka_unit_test(transpose_matches_the_reference),
         cmocka_unit_test(an_unknown_instruction_set_is_refused_with_the_known_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

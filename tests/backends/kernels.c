@@ -115,9 +115,15 @@ static const struct {
     {"depthwise_rows_convolve", try_depthwise, 5},
     {"pools_leave_out_the_padding", try_pool, 2},
     {"activations_are_accurate_to_a_few_ulp", try_activation, GRI_SWISH + 1},
-    {"unary_functions_are_accurate_to_a_few_ulp", try_unary, GRI_EXPONENTIAL + 1},
+    {"unary_functions_are_accurate_to_a_few_ulp", try_unary, GRI_FRACTIONAL_POWER + 1},
     {"binary_functions_broadcast", try_binary, GRI_SCALE_AND_SHIFT + 1},
-    {"softmax_survives_any_logits", try_softmax, 2},
+    {"selection_follows_its_condition", try_select, 1},
+    {"softmax_survives_any_logits", try_softmax, 4},
+    {"reductions_fold_rows_and_columns", try_reduce, 2 * ((size_t)GRI_SMALLEST + 1)},
+    {"normalisation_survives_an_offset", try_normalise, 2},
+    {"local_response_counts_the_neighbours", try_response, 1},
+    {"mixing_weighs_each_pair_of_terms", try_mix, 1},
+    {"cells_gate_their_state", try_cell, GRI_GRU_UPDATE + 1},
 };
 
 typedef struct assignment {

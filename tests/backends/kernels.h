@@ -34,6 +34,14 @@ size_t block_floats(size_t rows, size_t length, size_t pitch);
 gri_finish draw_finish(rig *on, size_t channels, const float *output, size_t output_floats);
 float finished(const gri_finish *finish, double sum, size_t channel, size_t place);
 
+/* Values of every magnitude, and now and then one from the edges of the type or of exp. */
+float *wide_values(rig *on, size_t count);
+
+/* A block whose input comes from `values`, which is `guarded` or `wide_values`. Its output may be
+ * its input. */
+gri_map_call draw_map(rig *on, float *(*values)(rig *on, size_t count));
+size_t map_floats(const gri_map_call *call);
+
 /* Runs `call` once. When timing, prints how many billions of `work` it does in a second. */
 #define RUN(on, call, work, ...)                                                                   \
     do {                                                                                           \
@@ -69,6 +77,12 @@ kernel_trial try_pool;
 kernel_trial try_activation;
 kernel_trial try_unary;
 kernel_trial try_binary;
+kernel_trial try_select;
 kernel_trial try_softmax;
+kernel_trial try_reduce;
+kernel_trial try_normalise;
+kernel_trial try_response;
+kernel_trial try_mix;
+kernel_trial try_cell;
 
 #endif

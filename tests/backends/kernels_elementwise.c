@@ -6,8 +6,7 @@
 #include <float.h>
 #include <math.h>
 
-/* Values of every magnitude, and now and then one from the edges of the type or of exp. */
-static float *wide_values(rig *on, size_t count)
+float *wide_values(rig *on, size_t count)
 {
     static const float edges[] = {0,       -0.0F, INFINITY, -INFINITY, NAN,     FLT_MAX, -FLT_MAX,
                                   FLT_MIN, 88.7F, 88.8F,    -87.3F,    -103.9F, 1e-40F};
@@ -20,18 +19,18 @@ static float *wide_values(rig *on, size_t count)
     return values;
 }
 
-static size_t map_floats(const gri_map_call *call)
+size_t map_floats(const gri_map_call *call)
 {
     return block_floats(call->rows, call->length, call->pitch);
 }
 
-static gri_map_call draw_map(rig *on)
+gri_map_call draw_map(rig *on, float *(*values)(rig *on, size_t count))
 {
     gri_map_call call = {0};
     call.rows = draw(on, 1, 5, 16);
     call.length = draw(on, 1, 70, 208);
     call.pitch = call.length + draw(on, 0, 2, 0);
-    float *input = wide_values(on, map_floats(&call));
+    float *input = values(on, map_floats(&call));
     call.input = input;
     call.output = draw(on, 0, 1, 0) ? input : guarded(on, map_floats(&call));
     return call;
@@ -76,7 +75,7 @@ void try_activation(rig *on, size_t variant)
     static const char *const names[] = {"identity", "clamp",        "leaky relu", "sigmoid",
                                         "tanh",     "hard sigmoid", "hard swish", "swish"};
     gri_activation activation = {(gri_activation_kind)variant, 0.25F, 0.625F};
-    gri_map_call call = draw_map(on);
+    gri_map_call call = draw_map(on, wide_values);
     size_t floats = map_floats(&call);
     float *expected = guarded_copy(on, call.output, floats);
     for (size_t i = 0; i < floats; i++) {
@@ -88,20 +87,52 @@ void try_activation(rig *on, size_t variant)
     expect_close(on, call.output, expected, floats, variant == GRI_HARD_SWISH ? 2e-7 : 0);
 }
 
+static double unary_of(double x, gri_unary function, double parameter)
+{
+    double softplus = fmax(x, 0) + log1p(exp(-fabs(x)));
+    const double results[] = {
+        [GRI_NEGATE] = -x,
+        [GRI_ABSOLUTE] = fabs(x),
+        [GRI_SQUARE_ROOT] = sqrt(x),
+        [GRI_EXPONENTIAL] = exp(x),
+        [GRI_LOGARITHM] = log(x),
+        [GRI_RECIPROCAL] = 1 / x,
+        [GRI_ERROR_FUNCTION] = erf(x),
+        [GRI_GELU] = x * erfc(-x / sqrt(2)) / 2,
+        [GRI_GELU_BY_TANH] = x * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x))) / 2,
+        [GRI_SOFTPLUS] = softplus,
+        [GRI_MISH] = x * tanh(softplus),
+        [GRI_ELU] = x < 0 ? parameter * expm1(x) : x,
+        [GRI_WHOLE_POWER] = pow(x, parameter),
+        [GRI_FRACTIONAL_POWER] = pow(x, parameter),
+    };
+    return results[function];
+}
+
 void try_unary(rig *on, size_t variant)
 {
-    static const char *const names[] = {"negate", "absolute", "square root", "exp"};
-    gri_map_call call = draw_map(on);
+    static const char *const names[] = {
+        "negate", "absolute",     "square root", "exp",  "log", "reciprocal",  "erf",
+        "gelu",   "gelu by tanh", "softplus",    "mish", "elu", "whole power", "fractional power"};
+    gri_unary function = (gri_unary)variant;
+    float parameter = (float)draw(on, 0, 7, 5) - (function == GRI_WHOLE_POWER ? 3 : 3.25F);
+    gri_map_call call = draw_map(on, wide_values);
     size_t floats = map_floats(&call);
     float *expected = guarded_copy(on, call.output, floats);
     for (size_t i = 0; i < floats; i++) {
-        double x = call.input[i];
-        const double results[] = {-x, fabs(x), sqrt(x), exp(x)};
         if (i % call.pitch < call.length)
-            expected[i] = (float)results[variant];
+            expected[i] = (float)unary_of(call.input[i], function, parameter);
     }
-    RUN(on, on->kernels->unary(&call, (gri_unary)variant), floats, "floats/s  %s", names[variant]);
-    expect_close(on, call.output, expected, floats, 0);
+    RUN(on, on->kernels->unary(&call, function, parameter), floats, "floats/s  %s", names[variant]);
+    /* GELU's negative tail is close only beside 1, and Mish's passes through a denormal. */
+    const double least[GRI_COUNT(names)] = {
+        [GRI_GELU] = 1e-7, [GRI_GELU_BY_TANH] = 1e-7, [GRI_MISH] = FLT_MIN};
+    for (size_t i = 0; i < floats; i++) {
+        double size = fabsf(expected[i]);
+        bool drifts = function == GRI_FRACTIONAL_POWER && size > 0;
+        expect_close(on, call.output + i, expected + i, 1,
+                     drifts ? size * (2 + fabs(log(size))) * 2 * FLT_EPSILON : least[function]);
+    }
 }
 
 /* `copies` operands of one shape, `*floats` apart. */
@@ -123,8 +154,8 @@ static double operand_at(const gri_binary_operand *operand, size_t offset, size_
 
 void try_binary(rig *on, size_t variant)
 {
-    static const char *const names[] = {"add",     "subtract", "multiply",       "divide",
-                                        "maximum", "minimum",  "scale and shift"};
+    static const char *const names[] = {"add",     "subtract", "multiply", "divide",
+                                        "maximum", "minimum",  "leak",     "scale and shift"};
     bool shifts = variant == GRI_SCALE_AND_SHIFT;
     gri_binary_call call = {0};
     call.rows = draw(on, 1, 5, 16);
@@ -149,6 +180,7 @@ void try_binary(rig *on, size_t variant)
                                       a / b,
                                       unordered ? NAN : fmax(a, b),
                                       unordered ? NAN : fmin(a, b),
+                                      a < 0 ? a * b : a,
                                       a * b + operand_at(&call.b, call.shift_offset, row, i)};
             expected[row * call.output_pitch + i] = (float)results[variant];
         }
@@ -158,7 +190,40 @@ void try_binary(rig *on, size_t variant)
     expect_close(on, call.output, expected, floats, shifts ? 2e-7 : 0);
 }
 
-static void softmax_line(const float *input, float *output, size_t count, size_t stride)
+void try_select(rig *on, size_t variant)
+{
+    (void)variant;
+    gri_select_call call = {.condition_repeats = draw(on, 0, 2, 1) == 0};
+    gri_binary_call *choices = &call.choices;
+    choices->rows = draw(on, 1, 5, 16);
+    choices->length = draw(on, 1, 70, 208);
+    choices->output_pitch = choices->length + draw(on, 0, 2, 0);
+    size_t floats;
+    choices->a = draw_operand(on, choices, 1, &floats);
+    choices->b = draw_operand(on, choices, 1, &floats);
+    floats = block_floats(choices->rows, choices->length, choices->output_pitch);
+    choices->output = guarded(on, floats);
+    size_t length = call.condition_repeats ? 1 : choices->length;
+    call.condition_pitch = draw(on, 0, 1, 1) * length;
+    size_t bytes = block_floats(choices->rows, length, call.condition_pitch);
+    uint8_t *condition = (uint8_t *)(guarded(on, bytes) + bytes) - bytes;
+    for (size_t i = 0; i < bytes; i++)
+        condition[i] = (uint8_t)random_between(&on->seed, 0, 1);
+    call.condition = condition;
+
+    float *expected = guarded_copy(on, choices->output, floats);
+    for (size_t row = 0; row < choices->rows; row++) {
+        for (size_t i = 0; i < choices->length; i++)
+            expected[row * choices->output_pitch + i] = (float)operand_at(
+                condition[row * call.condition_pitch + i % length] ? &choices->a : &choices->b, 0,
+                row, i);
+    }
+    RUN(on, on->kernels->select(&call), floats, "floats/s  select");
+    expect_floats(on, choices->output, expected, floats, 0);
+}
+
+static void softmax_line(const float *input, float *output, size_t count, size_t stride,
+                         bool takes_logarithm)
 {
     double largest = -INFINITY;
     for (size_t i = 0; i < count; i++)
@@ -167,21 +232,27 @@ static void softmax_line(const float *input, float *output, size_t count, size_t
     for (size_t i = 0; i < count; i++)
         sum += input[i * stride] == largest ? 1 : exp(input[i * stride] - largest);
     for (size_t i = 0; i < count; i++) {
-        double weight = input[i * stride] == largest ? 1 : exp(input[i * stride] - largest);
-        output[i * stride] = (float)(weight / sum);
+        double below = input[i * stride] == largest ? 0 : input[i * stride] - largest;
+        output[i * stride] = (float)(takes_logarithm ? below - log(sum) : exp(below) / sum);
     }
 }
 
 void try_softmax(rig *on, size_t variant)
 {
-    gri_map_call call = draw_map(on);
+    bool columns = variant % 2;
+    bool takes_logarithm = variant / 2;
+    gri_map_call call = draw_map(on, wide_values);
     size_t floats = map_floats(&call);
     float *expected = guarded_copy(on, call.output, floats);
-    for (size_t i = 0; variant == 0 && i < call.rows; i++)
-        softmax_line(call.input + i * call.pitch, expected + i * call.pitch, call.length, 1);
-    for (size_t i = 0; variant == 1 && i < call.length; i++)
-        softmax_line(call.input + i, expected + i, call.rows, call.pitch);
-    RUN(on, (variant ? on->kernels->softmax_columns : on->kernels->softmax_rows)(&call), floats,
-        "floats/s  softmax of %s", variant ? "columns" : "rows");
+    for (size_t i = 0; !columns && i < call.rows; i++)
+        softmax_line(call.input + i * call.pitch, expected + i * call.pitch, call.length, 1,
+                     takes_logarithm);
+    for (size_t i = 0; columns && i < call.length; i++)
+        softmax_line(call.input + i, expected + i, call.rows, call.pitch, takes_logarithm);
+    RUN(on,
+        (columns ? on->kernels->softmax_columns : on->kernels->softmax_rows)(&call,
+                                                                             takes_logarithm),
+        floats, "floats/s  %ssoftmax of %s", takes_logarithm ? "log " : "",
+        columns ? "columns" : "rows");
     expect_close(on, call.output, expected, floats, 2e-7);
 }

@@ -1,4 +1,4 @@
-/* Trials of depthwise convolution and of the pools. */
+/* Trials of depthwise convolution, the pools and the mixing of pixels. */
 #include "backends/kernels.h"
 
 #include <math.h>
@@ -126,4 +126,60 @@ void try_pool(rig *on, size_t variant)
     RUN(on, kernel(&call), output_floats(&call), "floats/s  %s pool 3x3",
         variant ? "average" : "max");
     expect_floats(on, call.output, expected, output_floats(&call), variant ? 1e-6 : 0);
+}
+
+static void draw_terms(rig *on, gri_term *terms, size_t count, size_t most_offset)
+{
+    for (size_t i = 0; i < count; i++) {
+        terms[i].offset = draw(on, 0, 1, 1) ? draw(on, 0, (int)most_offset, 0) : most_offset;
+        random_floats(&on->seed, &terms[i].weight, 1);
+    }
+}
+
+static double mixed(const gri_mix_call *call, size_t pixel, size_t channel)
+{
+    double sum = 0;
+    for (size_t r = 0; r < call->row_count; r++) {
+        for (size_t c = 0; c < call->column_counts[pixel]; c++) {
+            gri_term column = call->columns[pixel * call->slots + c];
+            sum += (double)call->rows[r].weight * column.weight *
+                   call->input[call->rows[r].offset + column.offset + channel];
+        }
+    }
+    return sum;
+}
+
+void try_mix(rig *on, size_t variant)
+{
+    enum {
+        PIXELS = 16,
+        SLOTS = 3,
+        MOST_OFFSET = 100,
+    };
+    (void)variant;
+    gri_term rows[SLOTS];
+    gri_term columns[PIXELS * SLOTS];
+    size_t counts[PIXELS];
+    draw_terms(on, rows, SLOTS, MOST_OFFSET);
+    draw_terms(on, columns, (size_t)PIXELS * SLOTS, MOST_OFFSET);
+    for (size_t pixel = 0; pixel < PIXELS; pixel++)
+        counts[pixel] = draw(on, 0, SLOTS, 2);
+    gri_mix_call call = {.rows = rows, .columns = columns, .column_counts = counts, .slots = SLOTS};
+    call.row_count = draw(on, 0, SLOTS, 2);
+    call.pixels = draw(on, 1, PIXELS, PIXELS);
+    call.channels = draw(on, 1, 83, 128);
+    call.output_pitch = call.channels + draw(on, 0, 2, 0);
+    call.input = guarded(on, (size_t)2 * MOST_OFFSET + call.channels);
+    size_t floats = block_floats(call.pixels, call.channels, call.output_pitch);
+    call.output = guarded(on, floats);
+    call.finish = draw_finish(on, call.channels, call.output, floats);
+    float *expected = guarded_copy(on, call.output, floats);
+    for (size_t i = 0; i < floats; i++) {
+        size_t channel = i % call.output_pitch;
+        if (channel < call.channels)
+            expected[i] =
+                finished(&call.finish, mixed(&call, i / call.output_pitch, channel), channel, i);
+    }
+    RUN(on, on->kernels->mix(&call), floats, "floats/s  mix 2x2");
+    expect_floats(on, call.output, expected, floats, 2e-6);
 }

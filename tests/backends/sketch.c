@@ -19,6 +19,40 @@ gr_tensor pick_shape(sketch *draft, int rank, int most)
     return shape;
 }
 
+const char *pick_name(sketch *draft, const char *const *names, size_t count)
+{
+    return names[pick(draft, 0, (int)count - 1)];
+}
+
+source scalar(sketch *draft, float value)
+{
+    return constant_of(draft, &(gr_tensor){.data = &value, .type = GR_FLOAT32});
+}
+
+gr_tensor narrow(sketch *draft, const gr_tensor *full, int least_rank)
+{
+    gr_tensor shape = *full;
+    if (pick(draft, 0, 2) == 0)
+        return shape;
+    shape.rank = pick(draft, least_rank, full->rank);
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.shape[axis] = pick(draft, 0, 2) ? full->shape[full->rank - shape.rank + axis] : 1;
+    return shape;
+}
+
+gr_tensor pick_any_shape(sketch *draft, int least_rank)
+{
+    static const int most_extent[] = {1, 90000, 400, 70, 26, 12};
+    int rank = pick(draft, 0, 1) ? 4 : pick(draft, least_rank, 5);
+    return pick_shape(draft, rank, most_extent[rank]);
+}
+
+source integers(sketch *draft, const int64_t *values, int count)
+{
+    gr_tensor list = gr_tensor_wrap(values, GR_INT64, GR_INTS(count));
+    return constant_of(draft, &list);
+}
+
 typedef struct name {
     char text[24];
 } name;
@@ -49,11 +83,23 @@ source random_input(sketch *draft, const gr_tensor *shape)
     draft->inputs[draft->input_count++] = random_tensor(&draft->seed, shape->shape, shape->rank);
     source input = {.input = gr_add_input(gr_root(draft->graph), next_name(draft).text, GR_FLOAT32,
                                           shape->shape, shape->rank)};
-    if ((shape->rank != 3 && shape->rank != 4) || pick(draft, 0, 1))
+    if (shape->rank < 3 || shape->rank > 5 || pick(draft, 0, 1))
         return input;
     source pooled = APPLY(draft, "MaxPool", input);
-    gr_set_ints(pooled.node, "kernel_shape", (const int64_t[]){1, 1}, shape->rank - 2);
+    gr_set_ints(pooled.node, "kernel_shape", (const int64_t[]){1, 1, 1}, shape->rank - 2);
     return pooled;
+}
+
+source random_condition(sketch *draft, const gr_tensor *shape)
+{
+    gr_error error;
+    gr_tensor *value;
+    assert_ok(gr_tensor_create(GR_BOOL, shape->shape, shape->rank, &value, &error), error);
+    for (size_t i = 0; i < gr_tensor_count(value); i++)
+        ((uint8_t *)value->data)[i] = (uint8_t)pick(draft, 0, 1);
+    source constant = constant_of(draft, value);
+    gr_tensor_destroy(value);
+    return constant;
 }
 
 source random_operand(sketch *draft, const gr_tensor *shape)
@@ -66,8 +112,9 @@ source apply(sketch *draft, const char *op, const source *operands, size_t count
     gr_node *node = gr_create_node(gr_root(draft->graph), next_name(draft).text, op);
     for (size_t port = 0; port < count; port++) {
         if (operands[port].node)
-            gr_create_edge(operands[port].node, node, GR_ALL_TO_ALL, 0, (int)port);
-        else
+            gr_create_edge(operands[port].node, node, GR_ALL_TO_ALL, operands[port].output,
+                           (int)port);
+        else if (operands[port].input >= 0)
             gr_bind_input(node, operands[port].input, (int)port);
     }
     return (source){node};
@@ -123,7 +170,7 @@ static void check_sketch(sketcher *draw, uint64_t seed, const machine *machines,
     sketch draft = {.seed = seed, .graph = gr_graph_create()};
     const char *kernel = NULL;
     source result = draw(&draft, &kernel);
-    gr_bind_output(result.node, 0, gr_add_output(gr_root(draft.graph), "result"));
+    gr_bind_output(result.node, result.output, gr_add_output(gr_root(draft.graph), "result"));
     gr_tensor *expected = run_sketch(&draft, machines[0].alone, "reference", NULL);
     for (size_t i = 0; i < count; i++) {
         gr_tensor *alone = run_sketch(&draft, machines[i].alone, "cpu", kernel);

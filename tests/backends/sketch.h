@@ -17,14 +17,29 @@ typedef struct sketch {
 typedef struct source {
     gr_node *node;
     int input;
+    int output;
 } source;
 
+#define UNCONNECTED ((source){.input = -1})
+
+#define SHAPE(...) ((gr_tensor[]){gr_tensor_wrap(NULL, GR_FLOAT32, GR_INTS(__VA_ARGS__))})
+
 int pick(sketch *draft, int low, int high);
+const char *pick_name(sketch *draft, const char *const *names, size_t count);
 
 /* A shape with extents from 1 to `most`. */
 gr_tensor pick_shape(sketch *draft, int rank, int most);
 
+/* A shape of any rank from the least, which is often large enough to be cut into tiles. */
+gr_tensor pick_any_shape(sketch *draft, int least_rank);
+
+/* A shape that broadcasts to the given one. */
+gr_tensor narrow(sketch *draft, const gr_tensor *full, int least_rank);
+
 source constant_of(sketch *draft, const gr_tensor *value);
+source scalar(sketch *draft, float value);
+source integers(sketch *draft, const int64_t *values, int count);
+source random_condition(sketch *draft, const gr_tensor *shape);
 source random_constant(sketch *draft, const gr_tensor *shape);
 
 /* An input of the graph. Sometimes it passes a pool of one pixel, which makes it channels last. */
@@ -43,5 +58,11 @@ typedef source sketcher(sketch *draft, const char **kernel);
 /* On each instruction set, each of `count` graphs must match the reference, have the same bits on
  * 1 and 3 threads, and have no step that falls back on the reference. */
 void check_sketches(sketcher *draw, int count, double tolerance);
+
+#define MATCHES_THE_REFERENCE(kind, count, tolerance)                                              \
+    TEST(kind##_matches_the_reference)                                                             \
+    {                                                                                              \
+        check_sketches(kind, count, tolerance);                                                    \
+    }
 
 #endif

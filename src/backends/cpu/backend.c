@@ -1,6 +1,7 @@
 /* The `cpu` back end: which leaves have a tuned lowering. The rest run their op's reference. */
 #include "backends/cpu/layout.h"
 #include "backends/cpu/ops.h"
+#include "nodes/recurrent.h"
 
 #include <string.h>
 
@@ -8,70 +9,102 @@ typedef struct tuned_op {
     const char *name;
     gri_cpu_lowering *lower;
     int variant;
-    bool (*applies)(const gri_leaf *leaf); /* NULL means always */
+    gri_cpu_condition *applies; /* NULL means always */
+    unsigned other_types;       /* a bit for each input that need not be float32 */
+    bool several_outputs;
 } tuned_op;
-
-static bool has_one_or_two_spatial_axes(const gri_leaf *leaf)
-{
-    int rank = leaf->inputs[0]->tensor.rank;
-    return rank == 3 || rank == 4;
-}
 
 static bool has_spatial_axes(const gri_leaf *leaf)
 {
     return leaf->inputs[0]->tensor.rank > 2;
 }
 
-static bool reduces_the_spatial_axes(const gri_leaf *leaf)
+static bool has_several_inputs(const gri_leaf *leaf)
 {
-    const gri_reduction *reduction = leaf->parameters;
-    for (int axis = 0; axis < leaf->inputs[0]->tensor.rank; axis++) {
-        if (reduction->reduced[axis] != (axis >= 2))
-            return false;
-    }
-    return has_spatial_axes(leaf);
-}
-
-static bool has_two_inputs(const gri_leaf *leaf)
-{
-    return leaf->input_count == 2;
+    return leaf->input_count > 1;
 }
 
 /* Activations are not listed: an op says itself that it is one. */
 static const tuned_op tuned_ops[] = {
-    {"Conv", gri_lower_convolution, 0, has_one_or_two_spatial_axes},
+    {"Conv", gri_lower_convolution},
+    {"ConvTranspose", gri_lower_transposed_convolution},
     {"Gemm", gri_lower_product},
     {"MatMul", gri_lower_product},
-    {"MaxPool", gri_lower_pool, GRI_POOL_MAXIMUM, has_one_or_two_spatial_axes},
-    {"AveragePool", gri_lower_pool, GRI_POOL_AVERAGE, has_one_or_two_spatial_axes},
-    {"GlobalMaxPool", gri_lower_spatial_reduction, GRI_POOL_MAXIMUM, has_spatial_axes},
-    {"GlobalAveragePool", gri_lower_spatial_reduction, GRI_POOL_AVERAGE, has_spatial_axes},
-    {"ReduceMean", gri_lower_spatial_reduction, GRI_POOL_AVERAGE, reduces_the_spatial_axes},
+    {"Einsum", gri_lower_einsum, 0, gri_einsum_is_a_product},
+    {"LSTM", gri_lower_recurrence, 0, gri_has_plain_cells, 1U << GRI_RNN_LENGTHS, true},
+    {"GRU", gri_lower_recurrence, 0, gri_has_plain_cells, 1U << GRI_RNN_LENGTHS, true},
+
+    {"MaxPool", gri_lower_pool, GRI_POOL_MAXIMUM},
+    {"AveragePool", gri_lower_pool, GRI_POOL_AVERAGE},
+    {"GlobalMaxPool", gri_lower_global_pool, GRI_POOL_MAXIMUM, has_spatial_axes},
+    {"GlobalAveragePool", gri_lower_global_pool, GRI_POOL_AVERAGE, has_spatial_axes},
+    {"ReduceSum", gri_lower_reduction, GRI_SUM, gri_reduces_neighbouring_axes},
+    {"ReduceMean", gri_lower_reduction, GRI_SUM | GRI_THEN_DIVIDE, gri_reduces_neighbouring_axes},
+    {"ReduceL1", gri_lower_reduction, GRI_SUM_OF_MAGNITUDES, gri_reduces_neighbouring_axes},
+    {"ReduceL2", gri_lower_reduction, GRI_SUM_OF_SQUARES | GRI_THEN_ROOT,
+     gri_reduces_neighbouring_axes},
+    {"ReduceSumSquare", gri_lower_reduction, GRI_SUM_OF_SQUARES, gri_reduces_neighbouring_axes},
+    {"ReduceMax", gri_lower_reduction, GRI_LARGEST, gri_reduces_neighbouring_axes},
+    {"ReduceMin", gri_lower_reduction, GRI_SMALLEST, gri_reduces_neighbouring_axes},
+
     {"Neg", gri_lower_unary, GRI_NEGATE},
     {"Abs", gri_lower_unary, GRI_ABSOLUTE},
     {"Sqrt", gri_lower_unary, GRI_SQUARE_ROOT},
     {"Exp", gri_lower_unary, GRI_EXPONENTIAL},
+    {"Log", gri_lower_unary, GRI_LOGARITHM},
+    {"Reciprocal", gri_lower_unary, GRI_RECIPROCAL},
+    {"Erf", gri_lower_unary, GRI_ERROR_FUNCTION},
+    {"Softplus", gri_lower_unary, GRI_SOFTPLUS},
+    {"Mish", gri_lower_unary, GRI_MISH},
+    {"Gelu", gri_lower_gelu},
+    {"Elu", gri_lower_elu},
+    {"Pow", gri_lower_power, 0, gri_has_a_fixed_exponent, 1U << 1},
     {"Add", gri_lower_binary, GRI_ADD},
     {"Sub", gri_lower_binary, GRI_SUBTRACT},
     {"Mul", gri_lower_binary, GRI_MULTIPLY},
     {"Div", gri_lower_binary, GRI_DIVIDE},
-    {"Max", gri_lower_binary, GRI_MAXIMUM, has_two_inputs},
-    {"Min", gri_lower_binary, GRI_MINIMUM, has_two_inputs},
+    {"PRelu", gri_lower_binary, GRI_LEAK},
+    {"Sum", gri_lower_binary, GRI_ADD, has_several_inputs},
+    {"Max", gri_lower_binary, GRI_MAXIMUM, has_several_inputs},
+    {"Min", gri_lower_binary, GRI_MINIMUM, has_several_inputs},
+    {"Where", gri_lower_where, .other_types = 1U << 0},
+
     {"BatchNormalization", gri_lower_batch_norm},
-    {"Softmax", gri_lower_softmax},
+    {"InstanceNormalization", gri_lower_group_norm, 0, has_spatial_axes},
+    {"GroupNormalization", gri_lower_group_norm, 0, has_spatial_axes},
+    {"LayerNormalization", gri_lower_layer_norm, true, gri_scales_whole_rows},
+    {"RMSNormalization", gri_lower_layer_norm, false, gri_scales_whole_rows},
+    {"LRN", gri_lower_local_response, 0, gri_response_is_positive},
+    {"Softmax", gri_lower_softmax, false},
+    {"LogSoftmax", gri_lower_softmax, true},
+
     {"Concat", gri_lower_concat},
+    {"Split", gri_lower_split, .several_outputs = true},
+    {"Slice", gri_lower_slice, 0, gri_slices_forwards},
+    {"Pad", gri_lower_pad, 0, gri_pads_without_cropping},
+    {"Resize", gri_lower_resize, 0, gri_resizes_neighbouring_axes},
+    {"Upsample", gri_lower_resize, 0, gri_resizes_neighbouring_axes},
     {"Transpose", gri_lower_transpose},
 };
 
-static bool works_on_floats(const gri_leaf *leaf)
+static bool holds_floats(const gri_value *value)
 {
-    for (size_t i = 0; i < leaf->input_count; i++) {
-        const gri_value *input = leaf->inputs[i];
-        if (input && gri_op_input(leaf->op, i)->use == GRI_DATA &&
-            (input->tensor.type != GR_FLOAT32 || gr_tensor_count(&input->tensor) == 0))
+    return value->tensor.type == GR_FLOAT32 && gr_tensor_count(&value->tensor) > 0;
+}
+
+static bool works_on_floats(const gri_leaf *leaf, const tuned_op *op)
+{
+    unsigned exempt = op->other_types;
+    for (size_t i = 0; i < leaf->input_count; i++, exempt >>= 1) {
+        if (leaf->inputs[i] && gri_op_input(leaf->op, i)->use == GRI_DATA && !(exempt & 1) &&
+            !holds_floats(leaf->inputs[i]))
             return false;
     }
-    return leaf->output_count == 1 && leaf->outputs[0]->tensor.type == GR_FLOAT32;
+    for (size_t i = 0; i < leaf->output_count; i++) {
+        if (!holds_floats(leaf->outputs[i]))
+            return false;
+    }
+    return leaf->output_count == 1 || op->several_outputs;
 }
 
 static const tuned_op *find_tuned(const gri_leaf *leaf)
@@ -79,7 +112,7 @@ static const tuned_op *find_tuned(const gri_leaf *leaf)
     for (size_t i = 0; i < GRI_COUNT(tuned_ops); i++) {
         const tuned_op *op = &tuned_ops[i];
         if (strcmp(op->name, leaf->op->name) == 0)
-            return works_on_floats(leaf) && (!op->applies || op->applies(leaf)) ? op : NULL;
+            return works_on_floats(leaf, op) && (!op->applies || op->applies(leaf)) ? op : NULL;
     }
     return NULL;
 }
@@ -87,7 +120,7 @@ static const tuned_op *find_tuned(const gri_leaf *leaf)
 static int epilogue_axis(const gri_leaf *leaf)
 {
     const tuned_op *op = find_tuned(leaf);
-    if (op && op->lower == gri_lower_convolution)
+    if (op && (op->lower == gri_lower_convolution || op->lower == gri_lower_transposed_convolution))
         return 1;
     /* Times a vector, a product has no axis for its columns. */
     if (op && op->lower == gri_lower_product && leaf->inputs[1]->tensor.rank > 1 &&
@@ -106,7 +139,7 @@ static gr_status lower(gri_lowering *lowering, gri_leaf *leaf)
     const tuned_op *op = find_tuned(leaf);
     if (op)
         return op->lower(lowering, leaf, op->variant);
-    if (leaf->op->as_activation && works_on_floats(leaf)) {
+    if (leaf->op->as_activation && works_on_floats(leaf, &(tuned_op){0})) {
         gri_call call;
         gri_activation activation;
         GRI_TRY(gri_leaf_call(leaf, lowering->arena, &call, lowering->error));

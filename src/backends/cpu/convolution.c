@@ -18,6 +18,7 @@ enum {
 
 typedef struct convolution {
     gri_gemm gemm;
+    gri_window_axis depth; /* each plane of the output is an image of the grid */
     gri_window_axis height;
     gri_window_axis width;
     size_t channels;       /* of the input */
@@ -26,10 +27,18 @@ typedef struct convolution {
     size_t table_bytes; /* scratch holds the table, and then the zeros or the strip */
 } convolution;
 
-static const float *image_at(const convolution *step, const gri_tile *tile, size_t image)
+/* The input plane that one plane of the window reads for an image; NULL in the padding. */
+static const float *plane_at(const convolution *step, const gri_tile *tile, size_t image,
+                             size_t tap_plane)
 {
-    size_t floats = (size_t)(step->height.input * step->width.input) * step->channels;
-    return gri_input_floats(tile, GRI_STEP_INPUT) + image * floats;
+    size_t planes = (size_t)step->depth.output;
+    int64_t z = gri_tap_position(&step->depth, image % planes, tap_plane);
+    if (z < 0 || z >= step->depth.input)
+        return NULL;
+    size_t pixels = (size_t)(step->height.input * step->width.input);
+    size_t floats = (size_t)step->depth.input * pixels * step->channels;
+    return gri_input_floats(tile, GRI_STEP_INPUT) + image / planes * floats +
+           (size_t)z * pixels * step->pixel_stride;
 }
 
 static void multiply_patch(const convolution *step, const gri_tile *tile, const gri_patch *patch)
@@ -51,14 +60,15 @@ static const float **list_tap(const convolution *step, const gri_tile *tile, con
     size_t count = gri_range_count(patch->columns);
     int64_t left = gri_tap_position(width, patch->columns.first, tap % (size_t)width->kernel);
     gri_range inside = gri_steps_inside(left, width->stride, count, width->input);
-    size_t tap_row = tap / (size_t)width->kernel;
+    size_t tap_row = tap / (size_t)width->kernel % (size_t)step->height.kernel;
+    size_t tap_plane = tap / (size_t)width->kernel / (size_t)step->height.kernel;
     size_t pitch = (size_t)width->stride * step->channels;
     for (size_t image = patch->images.first; image < patch->images.end; image++) {
-        const float *input = image_at(step, tile, image);
+        const float *input = plane_at(step, tile, image, tap_plane);
         for (size_t row = patch->rows.first; row < patch->rows.end; row++, table += count) {
             int64_t y = gri_tap_position(&step->height, row, tap_row);
             size_t i = 0;
-            if (y >= 0 && y < step->height.input && inside.first < inside.end) {
+            if (input && y >= 0 && y < step->height.input && inside.first < inside.end) {
                 for (; i < inside.first; i++)
                     table[i] = zeros;
                 int64_t pixel = y * width->input + (left + (int64_t)i * width->stride);
@@ -91,6 +101,14 @@ static size_t span_of(const gri_window_axis *axis, gri_range outputs)
     return (gri_range_count(outputs) - 1) * (size_t)axis->stride + (size_t)axis->kernel;
 }
 
+/* For one plane of the window. */
+static size_t strip_floats(const convolution *step, const gri_patch *patch)
+{
+    size_t pixels = gri_saturating_multiply(span_of(&step->height, patch->rows),
+                                            span_of(&step->width, patch->columns));
+    return gri_saturating_multiply(pixels, step->channels);
+}
+
 static void copy_pixels(const convolution *step, const float *source, size_t count, float *target)
 {
     if (step->channel_stride == 1 || step->channels == 1) {
@@ -107,7 +125,7 @@ static void copy_pixels(const convolution *step, const float *source, size_t cou
     });
 }
 
-static void copy_strip(const convolution *step, const float *image, const gri_patch *patch,
+static void copy_strip(const convolution *step, const float *plane, const gri_patch *patch,
                        float *strip)
 {
     size_t channels = step->channels;
@@ -118,10 +136,10 @@ static void copy_strip(const convolution *step, const float *image, const gri_pa
     for (size_t row = 0; row < rows; row++, strip += span * channels) {
         int64_t y = gri_tap_position(&step->height, patch->rows.first, row);
         size_t filled = 0;
-        if (y >= 0 && y < step->height.input && inside.first < inside.end) {
+        if (plane && y >= 0 && y < step->height.input && inside.first < inside.end) {
             int64_t pixel = y * step->width.input + left + (int64_t)inside.first;
             memset(strip, 0, inside.first * channels * sizeof(float));
-            copy_pixels(step, image + (size_t)pixel * step->pixel_stride, gri_range_count(inside),
+            copy_pixels(step, plane + (size_t)pixel * step->pixel_stride, gri_range_count(inside),
                         strip + inside.first * channels);
             filled = inside.end;
         }
@@ -135,7 +153,7 @@ static void list_strip(const convolution *step, const gri_patch *patch, const fl
     size_t row_floats = span_of(&step->width, patch->columns) * step->channels;
     size_t pitch = (size_t)step->width.stride * step->channels;
     size_t count = gri_range_count(patch->columns);
-    for (size_t tap_row = 0; tap_row < step->gemm.segments; tap_row++) {
+    for (size_t tap_row = 0; tap_row < (size_t)step->height.kernel; tap_row++) {
         for (size_t row = 0; row < gri_range_count(patch->rows); row++, table += count) {
             const float *first = strip + (row * (size_t)step->height.stride + tap_row) * row_floats;
             for (size_t i = 0; i < count; i++)
@@ -149,11 +167,18 @@ static gr_status run_in_strips(const gri_tile *tile)
     const convolution *step = tile->parameters;
     gri_patch patch = gri_gemm_patch(&step->gemm, tile);
     float *strip = (float *)((char *)tile->scratch + step->table_bytes);
-    list_strip(step, &patch, strip, tile->scratch);
+    size_t planes = (size_t)step->depth.kernel;
+    size_t floats = strip_floats(step, &patch);
+    size_t pieces =
+        (size_t)step->height.kernel * gri_range_count(patch.rows) * gri_range_count(patch.columns);
+    for (size_t plane = 0; plane < planes; plane++)
+        list_strip(step, &patch, strip + plane * floats,
+                   (const float **)tile->scratch + plane * pieces);
     gri_range images = patch.images;
     for (size_t image = images.first; image < images.end; image++) {
         patch.images = (gri_range){image, image + 1};
-        copy_strip(step, image_at(step, tile, image), &patch, strip);
+        for (size_t plane = 0; plane < planes; plane++)
+            copy_strip(step, plane_at(step, tile, image, plane), &patch, strip + plane * floats);
         multiply_patch(step, tile, &patch);
     }
     return GR_OK;
@@ -163,13 +188,6 @@ static gr_status run_in_strips(const gri_tile *tile)
 static bool leaves_no_gaps(const gri_window_axis *axis)
 {
     return axis->dilation == 1 && axis->stride <= axis->kernel;
-}
-
-static size_t strip_floats(const convolution *step, const gri_patch *patch)
-{
-    size_t pixels = gri_saturating_multiply(span_of(&step->height, patch->rows),
-                                            span_of(&step->width, patch->columns));
-    return gri_saturating_multiply(pixels, step->channels);
 }
 
 /* The input pixels that each output brings. */
@@ -183,16 +201,18 @@ static gr_status emit_convolution(gri_lowering *lowering, gri_leaf *leaf, convol
 {
     gri_gemm *gemm = &parameters->gemm;
     gemm->grid = (gri_grid){
-        .images = {(size_t)leaf->outputs[0]->tensor.shape[0], 1},
+        .images = {(size_t)(leaf->outputs[0]->tensor.shape[0] * parameters->depth.output), 1},
         .rows = {(size_t)parameters->height.output, 1},
         .columns = {(size_t)parameters->width.output, 1},
     };
-    size_t fresh = fresh_pixels(&parameters->height) * fresh_pixels(&parameters->width);
+    size_t planes = (size_t)parameters->depth.kernel;
+    size_t fresh = planes * fresh_pixels(&parameters->height) * fresh_pixels(&parameters->width);
     gri_gemm_plan(gemm, lowering->target, fresh * parameters->channels);
     gri_patch largest = gri_grid_largest(&gemm->grid);
     size_t lines = gri_divide_up(gri_patch_size(&largest) * sizeof(float *), GRI_ALIGNMENT);
     parameters->table_bytes = gri_saturating_multiply(lines * GRI_ALIGNMENT, gemm->segments);
-    size_t floats = in_strips ? strip_floats(parameters, &largest) : parameters->channels;
+    size_t floats = in_strips ? gri_saturating_multiply(planes, strip_floats(parameters, &largest))
+                              : parameters->channels;
     const char *kernel = gemm->segments == 1 && !in_strips ? "conv.pointwise" : "conv.dense";
     gri_step step = {
         .kernel = gemm->panels.matrices > 1 ? "conv.grouped" : kernel,
@@ -221,6 +241,7 @@ gr_status gri_lower_convolution(gri_lowering *lowering, gri_leaf *leaf, int vari
     gri_value *inputs[GRI_STEP_OPERANDS] = {leaf->inputs[0], NULL, epilogue.bias,
                                             epilogue.residual};
     convolution parameters = {
+        .depth = window->axes[GRI_DEPTH],
         .height = window->axes[GRI_HEIGHT],
         .width = window->axes[GRI_WIDTH],
         .channels = groups * (size_t)filter[1],
@@ -235,11 +256,12 @@ gr_status gri_lower_convolution(gri_lowering *lowering, gri_leaf *leaf, int vari
     parameters.channel_stride = gri_stride_of(input, 1);
     parameters.pixel_stride = gri_stride_of(input, input->tensor.rank - 1);
 
-    size_t taps = (size_t)(parameters.height.kernel * parameters.width.kernel);
+    size_t tap_rows = (size_t)(parameters.depth.kernel * parameters.height.kernel);
+    size_t taps = tap_rows * (size_t)parameters.width.kernel;
     parameters.gemm = (gri_gemm){
         .panels = gri_panels_make(kernels, groups, (size_t)(filter[0] / window->groups),
                                   taps * (size_t)filter[1], kernels->gemm_vectors),
-        .segments = in_strips ? (size_t)parameters.height.kernel : taps,
+        .segments = in_strips ? tap_rows : taps,
         .grouped = true,
         .activation = epilogue.activation,
     };

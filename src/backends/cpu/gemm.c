@@ -80,6 +80,12 @@ typedef struct row_cover {
     size_t taller; /* how many have a row more */
 } row_cover;
 
+static row_cover cover_rows(const gri_cpu_kernels *kernels, size_t rows, size_t vectors)
+{
+    size_t repeats = gri_divide_up(rows, kernels->gemm_rows[vectors - 1]);
+    return (row_cover){repeats, rows / repeats, rows % repeats};
+}
+
 static void multiply_block(gri_gemm_kernel *const *by_height, row_cover cover, gri_gemm_call *call)
 {
     if (cover.taller > 0) {
@@ -103,10 +109,9 @@ static void multiply_panel(const gri_gemm *gemm, const gri_gemm_call *whole, siz
 {
     const gri_cpu_kernels *kernels = gemm->panels.kernels;
     size_t rows = whole->table_pitch;
-    size_t repeats = gri_divide_up(rows, kernels->gemm_rows[vectors - 1]);
-    row_cover cover = {repeats, rows / repeats, rows % repeats};
+    row_cover cover = cover_rows(kernels, rows, vectors);
     size_t width = vectors * kernels->lanes;
-    size_t step = gri_min(gri_divide_up(width * sizeof(float), repeats), GRI_ALIGNMENT);
+    size_t step = gri_min(gri_divide_up(width * sizeof(float), cover.repeats), GRI_ALIGNMENT);
     const float *weights = whole->weights;
     for (size_t segment = 0; segment < whole->segments; segment += gemm->block_segments) {
         for (size_t k = 0; k < whole->length; k += gemm->block_length) {
@@ -125,7 +130,7 @@ static void multiply_panel(const gri_gemm *gemm, const gri_gemm_call *whole, siz
             call.finish.clamps &= weights == whole->weights + gemm->panels.depth * width;
             size_t left = (size_t)(weights_end - weights) * sizeof(float);
             call.upcoming = (const char *)(left > 0 ? weights : call.weights);
-            call.upcoming_step = gri_min(step, left / (depth * repeats));
+            call.upcoming_step = gri_min(step, left / (depth * cover.repeats));
             multiply_block(kernels->gemm[vectors - 1], cover, &call);
         }
     }
@@ -159,5 +164,25 @@ void gri_gemm_multiply(const gri_gemm *gemm, const gri_tile *tile, const gri_gem
         multiply_panel(gemm, &call, panel.vectors, weights_end);
         gri_activate_late(panels->kernels, gemm->activation,
                           (gri_map_call){NULL, call.output, rows->count, call.columns, pitch});
+    }
+}
+
+void gri_multiply_rows(const gri_panels *panels, const float *weights, size_t matrix,
+                       const gri_gemm_call *rows)
+{
+    const gri_cpu_kernels *kernels = panels->kernels;
+    for (size_t i = 0; i < panels->per_matrix; i++) {
+        gri_panel panel = gri_panel_at(panels, matrix * panels->per_matrix + i);
+        gri_gemm_call call = *rows;
+        call.segments = 1;
+        call.length = panels->depth;
+        call.weights = weights + panel.offset;
+        call.upcoming = (const char *)call.weights;
+        call.output += panel.columns.first;
+        call.columns = gri_range_count(panel.columns);
+        if (call.finish.bias)
+            call.finish.bias += panel.columns.first;
+        multiply_block(kernels->gemm[panel.vectors - 1],
+                       cover_rows(kernels, call.table_pitch, panel.vectors), &call);
     }
 }

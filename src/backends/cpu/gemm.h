@@ -38,4 +38,9 @@ gri_patch gri_gemm_patch(const gri_gemm *gemm, const gri_tile *tile);
 /* Multiplies the rows by the tile's panels. The step's operands are those of epilogue.h. */
 void gri_gemm_multiply(const gri_gemm *gemm, const gri_tile *tile, const gri_gemm_rows *rows);
 
+/* Multiplies a few rows by all of one matrix, in one block, for a step that cuts its own tiles. The
+ * call gives the table, its pitch, which is the count of rows, the output and the bias. */
+void gri_multiply_rows(const gri_panels *panels, const float *weights, size_t matrix,
+                       const gri_gemm_call *rows);
+
 #endif

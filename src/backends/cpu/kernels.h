@@ -94,7 +94,22 @@ typedef enum gri_unary {
     GRI_ABSOLUTE,
     GRI_SQUARE_ROOT,
     GRI_EXPONENTIAL,
+    GRI_LOGARITHM,
+    GRI_RECIPROCAL,
+    GRI_ERROR_FUNCTION,
+    GRI_GELU,
+    GRI_GELU_BY_TANH,
+    GRI_SOFTPLUS,
+    GRI_MISH,
+    GRI_ELU,              /* the parameter is alpha */
+    GRI_WHOLE_POWER,      /* it is the exponent, at most GRI_MOST_WHOLE_POWER either way */
+    GRI_FRACTIONAL_POWER, /* it is the exponent, finite and not whole */
 } gri_unary;
+
+/* Each squaring doubles the error. */
+enum {
+    GRI_MOST_WHOLE_POWER = 16
+};
 
 typedef enum gri_binary {
     GRI_ADD,
@@ -103,6 +118,7 @@ typedef enum gri_binary {
     GRI_DIVIDE,
     GRI_MAXIMUM, /* these two give NaN if either operand is */
     GRI_MINIMUM,
+    GRI_LEAK,            /* a < 0 ? a * b : a */
     GRI_SCALE_AND_SHIFT, /* a * b + the float that is `shift_offset` after b */
 } gri_binary;
 
@@ -122,6 +138,92 @@ typedef struct gri_binary_call {
     size_t length;
     size_t output_pitch;
 } gri_binary_call;
+
+/* output = condition ? a : b. The condition is a byte for each element, and is laid out as an
+ * operand is. */
+typedef struct gri_select_call {
+    gri_binary_call choices;
+    const uint8_t *condition;
+    size_t condition_pitch;
+    bool condition_repeats;
+} gri_select_call;
+
+typedef enum gri_fold {
+    GRI_SUM,
+    GRI_SUM_OF_MAGNITUDES,
+    GRI_SUM_OF_SQUARES, /* of the distances from a centre */
+    GRI_LARGEST,        /* these two give NaN if any element is */
+    GRI_SMALLEST,
+} gri_fold;
+
+/* Folds each row of a block, or each column, into one float of the output. */
+typedef struct gri_reduce_call {
+    gri_map_call block;
+    gri_fold fold;
+    const float *centres; /* one for each result, or NULL for zeros */
+    float divisor;        /* of each sum */
+} gri_reduce_call;
+
+/* Each row becomes (x - mean) / sqrt(variance + epsilon) * scale + bias. */
+typedef struct gri_normalise_call {
+    gri_map_call block;
+    bool centres; /* if not, the mean is taken as 0 */
+    float epsilon;
+    const float *scale; /* one for each column */
+    const float *bias;  /* likewise, or NULL */
+} gri_normalise_call;
+
+/* LRN along each row: x / (bias + factor * the sum of squares near x) ^ beta. The base must be
+ * positive. */
+typedef struct gri_response_call {
+    gri_map_call block;
+    size_t before; /* the neighbours that count on each side */
+    size_t after;
+    float bias;
+    float factor;
+    float beta;
+    float *scratch; /* before + length + after floats */
+} gri_response_call;
+
+typedef struct gri_term {
+    size_t offset;
+    float weight;
+} gri_term;
+
+/* Part of an output row, channels last, in which each pixel is a weighted sum of input pixels. The
+ * sum runs over each pair of a row's term and one of the pixel's own, whose offsets add and whose
+ * weights multiply. */
+typedef struct gri_mix_call {
+    const float *input;
+    const gri_term *rows;
+    size_t row_count;
+    const gri_term *columns; /* [pixels][slots] */
+    const size_t *column_counts;
+    size_t slots;
+    size_t pixels;
+    size_t channels;
+    float *output;
+    size_t output_pitch;
+    gri_finish finish;
+} gri_mix_call;
+
+/* With x the input's share of a gate, and h the hidden state's. A GRU that resets before its
+ * product takes two calls, and that product comes between them. */
+typedef enum gri_cell {
+    GRI_LSTM_CELL,  /* gates i, o, f, c; `extra` is the cell state */
+    GRI_GRU_CELL,   /* gates z, r, n; the candidate is tanh(x + r * h) */
+    GRI_GRU_RESET,  /* only sets `extra` to r times the hidden state */
+    GRI_GRU_UPDATE, /* the candidate is tanh(x + h) */
+} gri_cell;
+
+/* One time step of one sequence, with ONNX's order of gates and its default activations. */
+typedef struct gri_cell_call {
+    const float *from_input; /* [gates][size] */
+    const float *from_hidden;
+    size_t size;
+    float *hidden;
+    float *extra;
+} gri_cell_call;
 
 /* output[r][c] = input[c][r]. */
 typedef struct gri_transpose_call {
@@ -150,10 +252,17 @@ typedef struct gri_cpu_kernels {
     gri_window_kernel *average_pool;
 
     void (*activate)(const gri_map_call *call, gri_activation activation);
-    void (*unary)(const gri_map_call *call, gri_unary function);
+    void (*unary)(const gri_map_call *call, gri_unary function, float parameter);
     void (*binary)(const gri_binary_call *call, gri_binary function);
-    void (*softmax_rows)(const gri_map_call *call);
-    void (*softmax_columns)(const gri_map_call *call);
+    void (*select)(const gri_select_call *call);
+    void (*softmax_rows)(const gri_map_call *call, bool takes_logarithm);
+    void (*softmax_columns)(const gri_map_call *call, bool takes_logarithm);
+    void (*reduce_rows)(const gri_reduce_call *call);
+    void (*reduce_columns)(const gri_reduce_call *call);
+    void (*normalise)(const gri_normalise_call *call);
+    void (*response)(const gri_response_call *call);
+    void (*mix)(const gri_mix_call *call);
+    void (*cell)(const gri_cell_call *call, gri_cell kind);
     void (*transpose)(const gri_transpose_call *call);
 } gri_cpu_kernels;
 

@@ -37,12 +37,22 @@ size_t gri_stride_of(const gri_value *value, int axis)
     return stride;
 }
 
-/* Axis 0 of the sweep is contiguous in the output. If it is not in the input, axis 1 is. */
+/* Axis 0 of the sweep is contiguous in the output. If another is in the input, that is axis 1. */
 typedef struct reorder {
     const gri_cpu_kernels *kernels;
     gri_sweep sweep;
     gri_grid grid;
 } reorder;
+
+static void copy_row(float *output, const float *input, size_t stride, size_t count)
+{
+    if (stride == 1) {
+        memcpy(output, input, count * sizeof(float));
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        output[i] = input[i * stride];
+}
 
 static gr_status run_reorder(const gri_tile *tile)
 {
@@ -64,13 +74,13 @@ static gr_status run_reorder(const gri_tile *tile)
             .rows = gri_range_count(patch.rows),
             .columns = gri_range_count(patch.columns),
         };
-        if (call.input_pitch != 1) {
+        if (call.input_pitch != 1 && row[GRI_SWEEP_A] == 1) {
             step->kernels->transpose(&call);
             continue;
         }
         for (size_t r = 0; r < call.rows; r++)
-            memcpy(call.output + r * call.output_pitch, call.input + r * row[GRI_SWEEP_A],
-                   call.columns * sizeof(float));
+            copy_row(call.output + r * call.output_pitch, call.input + r * row[GRI_SWEEP_A],
+                     call.input_pitch, call.columns);
     }
     return GR_OK;
 }
@@ -137,6 +147,17 @@ gr_status gri_require_layout(gri_lowering *lowering, gri_value **value, int layo
     }
     *value = source->twin;
     return GR_OK;
+}
+
+gr_status gri_view_as_matrix(gri_lowering *lowering, gri_value **value)
+{
+    gri_value *given = *value;
+    GRI_TRY(gri_require_layout(lowering, &given, GRI_ROW_MAJOR));
+    int last = given->tensor.rank - 1;
+    int64_t rows = (int64_t)gri_extent_product(&given->tensor, 0, last);
+    gr_tensor like = gr_tensor_wrap(NULL, GR_FLOAT32, GR_INTS(rows, given->tensor.shape[last]));
+    GRI_TRY(gri_new_value(lowering, &like, value));
+    return gri_emit_view(lowering, given, *value);
 }
 
 /* It moves nothing if the input's bytes are already the output's, in either layout. */

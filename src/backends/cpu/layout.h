@@ -17,13 +17,16 @@ void gri_set_layout(gri_value *value, int layout);
 /* Replaces the value by one in that layout, which is made at most once. NULL stays NULL. */
 gr_status gri_require_layout(gri_lowering *lowering, gri_value **value, int layout);
 
+/* Replaces a value by a row-major one in which all the axes but the last are merged. */
+gr_status gri_view_as_matrix(gri_lowering *lowering, gri_value **value);
+
 /* The axis that a layout stores at `place`, counting from the outermost. */
 int gri_axis_at(int layout, int rank, int place);
 
 /* The elements between neighbours along an axis. */
 size_t gri_stride_of(const gri_value *value, int axis);
 
-/* Fills `output` from `input`, which is operand A of the sweep. Some axis must have stride 1. */
+/* Fills `output` from `input`, which is operand A of the sweep. */
 gr_status gri_emit_reorder(gri_lowering *lowering, const char *kernel, const gri_sweep *sweep,
                            gri_value *input, gri_value *output);
 

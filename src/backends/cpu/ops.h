@@ -5,25 +5,58 @@
 #include "backends/backend.h"
 #include "backends/cpu/kernels.h"
 
-/* Each is given a leaf with one output, whose data inputs are float32 and not empty, and the
- * variant from its row of the table. */
+/* Each is given a leaf that fits its row of the table, and the variant from that row. No data input
+ * or output is empty. */
 typedef gr_status gri_cpu_lowering(gri_lowering *lowering, gri_leaf *leaf, int variant);
+
+typedef bool gri_cpu_condition(const gri_leaf *leaf);
 
 typedef enum gri_pooling {
     GRI_POOL_MAXIMUM,
     GRI_POOL_AVERAGE,
 } gri_pooling;
 
+/* Flags for a gri_fold. */
+enum {
+    GRI_THEN_DIVIDE = 0x100, /* by the count */
+    GRI_THEN_ROOT = 0x200,
+};
+
 gri_cpu_lowering gri_lower_convolution;
+gri_cpu_lowering gri_lower_transposed_convolution;
 gri_cpu_lowering gri_lower_product;
-gri_cpu_lowering gri_lower_pool;              /* by gri_pooling */
-gri_cpu_lowering gri_lower_spatial_reduction; /* likewise */
-gri_cpu_lowering gri_lower_unary;             /* by gri_unary */
-gri_cpu_lowering gri_lower_binary;            /* by gri_binary */
+gri_cpu_lowering gri_lower_einsum;
+gri_cpu_lowering gri_lower_recurrence;
+gri_cpu_lowering gri_lower_pool;        /* by gri_pooling */
+gri_cpu_lowering gri_lower_global_pool; /* likewise */
+gri_cpu_lowering gri_lower_reduction;   /* by gri_fold */
+gri_cpu_lowering gri_lower_unary;       /* by gri_unary */
+gri_cpu_lowering gri_lower_gelu;
+gri_cpu_lowering gri_lower_elu;
+gri_cpu_lowering gri_lower_power;
+gri_cpu_lowering gri_lower_binary; /* by gri_binary */
+gri_cpu_lowering gri_lower_where;
 gri_cpu_lowering gri_lower_batch_norm;
-gri_cpu_lowering gri_lower_softmax;
+gri_cpu_lowering gri_lower_group_norm;
+gri_cpu_lowering gri_lower_layer_norm; /* by whether it takes off the mean */
+gri_cpu_lowering gri_lower_local_response;
+gri_cpu_lowering gri_lower_softmax; /* by whether it takes the logarithm */
 gri_cpu_lowering gri_lower_concat;
+gri_cpu_lowering gri_lower_slice;
+gri_cpu_lowering gri_lower_split;
+gri_cpu_lowering gri_lower_pad;
+gri_cpu_lowering gri_lower_resize;
 gri_cpu_lowering gri_lower_transpose;
+
+gri_cpu_condition gri_einsum_is_a_product;
+gri_cpu_condition gri_has_plain_cells;
+gri_cpu_condition gri_reduces_neighbouring_axes;
+gri_cpu_condition gri_has_a_fixed_exponent;
+gri_cpu_condition gri_scales_whole_rows;
+gri_cpu_condition gri_response_is_positive;
+gri_cpu_condition gri_slices_forwards;
+gri_cpu_condition gri_pads_without_cropping;
+gri_cpu_condition gri_resizes_neighbouring_axes;
 
 gr_status gri_lower_activation(gri_lowering *lowering, gri_leaf *leaf, gri_activation activation);
 
@@ -32,6 +65,21 @@ gr_status gri_lower_depthwise(gri_lowering *lowering, gri_leaf *leaf);
 
 /* Whether a product has no C, or one that is simply added to each row. */
 bool gri_product_adds_plain_bias(const gri_leaf *leaf);
+
+/* A product within another op. The operands are Gemm's or MatMul's, and the third may be NULL. */
+gr_status gri_emit_product(gri_lowering *lowering, gri_product shape, gri_value *operands[3],
+                           gri_value *output);
+
+/* output = input * factor + shift. The terms are [the factors, the shifts][images, or 1][channels].
+ */
+gr_status gri_emit_scale_and_shift(gri_lowering *lowering, const char *kernel, gri_value *input,
+                                   gri_value *terms, gri_value *output);
+
+/* NULL if the op has no such port, or nothing is connected to it. */
+static inline gri_value *gri_optional_input(const gri_leaf *leaf, size_t port)
+{
+    return port < leaf->input_count ? leaf->inputs[port] : NULL;
+}
 
 #define GRI_PARAMETERS(object) .parameters = &(object), .parameter_bytes = sizeof(object)
 

@@ -175,3 +175,16 @@ gr_status gri_lower_product(gri_lowering *lowering, gri_leaf *leaf, int variant)
     };
     return gri_emit_weighted(lowering, step);
 }
+
+gr_status gri_emit_product(gri_lowering *lowering, gri_product shape, gri_value *operands[3],
+                           gri_value *output)
+{
+    gri_leaf leaf = {
+        .inputs = operands,
+        .input_count = 3,
+        .outputs = &output,
+        .output_count = 1,
+        .parameters = &shape,
+    };
+    return gri_lower_product(lowering, &leaf, 0);
+}

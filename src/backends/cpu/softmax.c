@@ -1,4 +1,4 @@
-/* Softmax on any axis, in the layout of its input. */
+/* Softmax and LogSoftmax on any axis, in the layout of its input. */
 #include "backends/cpu/layout.h"
 #include "backends/cpu/ops.h"
 #include "backends/cpu/tiling.h"
@@ -12,6 +12,7 @@ enum {
 typedef struct softmax {
     const gri_cpu_kernels *kernels;
     size_t length;
+    bool takes_logarithm;
     gri_grid grid;
 } softmax;
 
@@ -26,20 +27,21 @@ static gr_status run_softmax(const gri_tile *tile)
         size_t first = patch.images.first * step->length;
         step->kernels->softmax_rows(&(gri_map_call){input + first, output + first,
                                                     gri_range_count(patch.images), step->length,
-                                                    step->length});
+                                                    step->length},
+                                    step->takes_logarithm);
         return GR_OK;
     }
     for (size_t image = patch.images.first; image < patch.images.end; image++) {
         size_t first = image * step->length * columns + patch.columns.first;
         step->kernels->softmax_columns(&(gri_map_call){input + first, output + first, step->length,
-                                                       gri_range_count(patch.columns), columns});
+                                                       gri_range_count(patch.columns), columns},
+                                       step->takes_logarithm);
     }
     return GR_OK;
 }
 
 gr_status gri_lower_softmax(gri_lowering *lowering, gri_leaf *leaf, int variant)
 {
-    (void)variant;
     const gri_along_axis *along = leaf->parameters;
     const gri_value *input = leaf->inputs[0];
     size_t count = gr_tensor_count(&input->tensor);
@@ -48,6 +50,7 @@ gr_status gri_lower_softmax(gri_lowering *lowering, gri_leaf *leaf, int variant)
     softmax parameters = {
         .kernels = lowering->target->kernels,
         .length = length,
+        .takes_logarithm = variant,
         .grid.images = {count / (length * columns), 1},
         .grid.rows = {1, 1},
         .grid.columns = {columns, GRI_LINE_FLOATS},
@@ -56,7 +59,7 @@ gr_status gri_lower_softmax(gri_lowering *lowering, gri_leaf *leaf, int variant)
                  gri_tile_count(lowering->target, ELEMENT_COST * (double)count, 2 * (double)count));
     leaf->outputs[0]->layout = input->layout;
     gri_step step = {
-        .kernel = "softmax",
+        .kernel = variant ? "log_softmax" : "softmax",
         .run = run_softmax,
         GRI_PARAMETERS(parameters),
         .tiles = gri_grid_count(&parameters.grid),

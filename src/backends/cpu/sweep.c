@@ -8,20 +8,30 @@ gri_sweep gri_sweep_make(void)
     return sweep;
 }
 
+static bool continues(const gri_sweep_axis *inner, const gri_sweep_axis *outer)
+{
+    for (size_t operand = 0; operand < GRI_SWEEP_OUTPUT; operand++) {
+        if (outer->strides[operand] != inner->strides[operand] * inner->extent)
+            return false;
+    }
+    return true;
+}
+
+void gri_sweep_add_axis(gri_sweep *sweep, gri_sweep_axis axis)
+{
+    if (axis.extent == 1)
+        return;
+    if (sweep->rank > 0 && continues(&sweep->axes[sweep->rank - 1], &axis)) {
+        sweep->axes[sweep->rank - 1].extent *= axis.extent;
+        return;
+    }
+    axis.strides[GRI_SWEEP_OUTPUT] = gri_sweep_count(sweep, 0);
+    sweep->axes[sweep->rank++] = axis;
+}
+
 void gri_sweep_add(gri_sweep *sweep, size_t extent, size_t a_stride, size_t b_stride)
 {
-    if (extent == 1)
-        return;
-    if (sweep->rank > 0) {
-        gri_sweep_axis *last = &sweep->axes[sweep->rank - 1];
-        if (a_stride == last->strides[GRI_SWEEP_A] * last->extent &&
-            b_stride == last->strides[GRI_SWEEP_B] * last->extent) {
-            last->extent *= extent;
-            return;
-        }
-    }
-    size_t output_stride = gri_sweep_count(sweep, 0);
-    sweep->axes[sweep->rank++] = (gri_sweep_axis){extent, {a_stride, b_stride, output_stride}};
+    gri_sweep_add_axis(sweep, (gri_sweep_axis){extent, {a_stride, b_stride}});
 }
 
 size_t gri_sweep_count(const gri_sweep *sweep, size_t first)
@@ -36,7 +46,7 @@ void gri_sweep_locate(const gri_sweep *sweep, size_t first, size_t position,
                       size_t offsets[GRI_SWEEP_OPERANDS])
 {
     for (size_t operand = 0; operand < GRI_SWEEP_OPERANDS; operand++)
-        offsets[operand] = 0;
+        offsets[operand] = operand == GRI_SWEEP_A ? sweep->start : 0;
     for (size_t i = first; i < sweep->rank; i++) {
         const gri_sweep_axis *axis = &sweep->axes[i];
         for (size_t operand = 0; operand < GRI_SWEEP_OPERANDS; operand++)

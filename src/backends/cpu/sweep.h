@@ -8,6 +8,7 @@
 enum {
     GRI_SWEEP_A,
     GRI_SWEEP_B,
+    GRI_SWEEP_CONDITION,
     GRI_SWEEP_OUTPUT,
     GRI_SWEEP_OPERANDS,
 };
@@ -21,6 +22,7 @@ typedef struct gri_sweep_axis {
 typedef struct gri_sweep {
     gri_sweep_axis axes[GR_MAX_RANK];
     size_t rank;
+    size_t start; /* of operand A, where a slice is swept */
 } gri_sweep;
 
 /* A sweep over one element. */
@@ -28,6 +30,9 @@ gri_sweep gri_sweep_make(void);
 
 /* Adds an axis outside the others. It merges with the last where every operand allows. */
 void gri_sweep_add(gri_sweep *sweep, size_t extent, size_t a_stride, size_t b_stride);
+
+/* The same, with a stride for every operand but the output. */
+void gri_sweep_add_axis(gri_sweep *sweep, gri_sweep_axis axis);
 
 /* The number of positions on the axes from `first` outwards. */
 size_t gri_sweep_count(const gri_sweep *sweep, size_t first);

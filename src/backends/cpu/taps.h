@@ -15,6 +15,13 @@ static inline size_t gri_range_count(gri_range range)
     return range.end - range.first;
 }
 
+/* An axis that a window leaves as it is. */
+static inline gri_window_axis gri_kept_axis(int64_t extent)
+{
+    return (gri_window_axis){
+        .input = extent, .output = extent, .kernel = 1, .stride = 1, .dilation = 1};
+}
+
 /* Those i < count for which start + i * step lies in [0, limit). */
 static inline gri_range gri_steps_inside(int64_t start, int64_t step, size_t count, int64_t limit)
 {

@@ -3,9 +3,13 @@
 #ifndef GRI_BACKENDS_CPU_KERNELS_BODIES_H
 #define GRI_BACKENDS_CPU_KERNELS_BODIES_H
 
+#include "backends/cpu/kernels/cells.h"
 #include "backends/cpu/kernels/depthwise.h"
 #include "backends/cpu/kernels/elementwise.h"
 #include "backends/cpu/kernels/gemm.h"
+#include "backends/cpu/kernels/mix.h"
+#include "backends/cpu/kernels/normalise.h"
+#include "backends/cpu/kernels/reduce.h"
 #include "backends/cpu/kernels/softmax.h"
 #include "backends/cpu/kernels/transpose.h"
 #include "backends/cpu/kernels/window.h"
@@ -13,7 +17,9 @@
 #define KERNEL_BODIES                                                                              \
     .lanes = LANES, .gemm = {GEMM_TILES(LIST_GEMM)}, .pack = pack, .depthwise = depthwise,         \
     .max_pool = max_pool, .average_pool = average_pool, .activate = activate, .unary = unary,      \
-    .binary = binary, .softmax_rows = softmax_rows, .softmax_columns = softmax_columns,            \
-    .transpose = transpose
+    .binary = binary, .select = select_elements, .softmax_rows = softmax_rows,                     \
+    .softmax_columns = softmax_columns, .reduce_rows = reduce_rows,                                \
+    .reduce_columns = reduce_columns, .normalise = normalise, .response = response, .mix = mix,    \
+    .cell = cell, .transpose = transpose
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "backends/cpu/kernels/vector.h"
 
+#include <float.h>
+
 INLINE vector absolute(vector x)
 {
     return (vector)((bits)x & 0x7fffffffU);
@@ -53,14 +55,124 @@ INLINE vector sigmoid(vector x)
     return choose(x < 0, small, splat(1)) / (small + 1);
 }
 
-/* From exp(2|x|) - 1, formed so that nothing cancels near zero. Past 10 the result rounds to 1. */
-INLINE vector hyperbolic_tangent(vector x)
+/* exp(x) - 1, formed so that nothing cancels near zero. |x| must be below 87. */
+INLINE vector exponential_less_one(vector x)
 {
     integers n;
-    vector fraction = reduce_exponential(at_most(absolute(x), splat(10)) * 2, &n);
+    vector fraction = reduce_exponential(x, &n);
     vector power = power_of_two(n);
-    vector grown = multiply_add(power, fraction, power - 1);
-    return (vector)((bits)(grown / (grown + 2)) | ((bits)x & 0x80000000U));
+    return multiply_add(power, fraction, power - 1);
+}
+
+INLINE vector with_sign_of(vector magnitude, vector x)
+{
+    return (vector)((bits)absolute(magnitude) | ((bits)x & 0x80000000U));
+}
+
+/* Past 10 the result rounds to 1. */
+INLINE vector hyperbolic_tangent(vector x)
+{
+    vector grown = exponential_less_one(at_most(absolute(x), splat(10)) * 2);
+    return with_sign_of(grown / (grown + 2), x);
+}
+
+/* log(1 + x) for x from -1/2 to 1, as 2 atanh(s). |s| <= 1/3, so the first term that the series
+ * leaves out is below 2e-8 of the result. */
+INLINE vector logarithm_of_one_plus(vector x)
+{
+    vector s = x / (x + 2);
+    vector square = s * s;
+    vector series = splat(2.0F / 13);
+    UNROLLED
+    for (int power = 11; power >= 3; power -= 2)
+        series = multiply_add(square, series, splat(2.0F / (float)power));
+    /* 2 s = x - x s, which keeps the quotient's error out of the leading term. */
+    return multiply_add(s, multiply_add(square, series, -x), x);
+}
+
+INLINE vector logarithm(vector x)
+{
+    integers tiny = x < FLT_MIN;
+    bits pattern = (bits)choose(tiny, x * 0x1p23F, x);
+    /* x = 2^n * m, with m from sqrt(1/2) to sqrt(2). */
+    integers n = (integers)(pattern - (bits)splat((float)M_SQRT1_2)) >> 23;
+    vector m = (vector)(pattern - ((bits)n << 23));
+    vector result = multiply_add(__builtin_convertvector(n - (tiny & 23), vector),
+                                 splat((float)M_LN2), logarithm_of_one_plus(m - 1));
+    result = choose(x < INFINITY, result, x);
+    return choose(x <= 0, choose(x == 0, splat(-INFINITY), splat(NAN)), result);
+}
+
+/* From here on erf rounds to 1. */
+#define ERF_LIMIT 4.0F
+
+/* log(erfc(a)) for a from 0 to ERF_LIMIT. The polynomial is a minimax fit, weighted for the
+ * relative error of erf. */
+INLINE vector logarithm_of_erfc(vector a)
+{
+    static const float coefficients[] = {-4.07036605e-05F, 0.000380968559F, -0.00125165342F,
+                                         -0.000205849137F, 0.0193218142F,   -0.102814443F,
+                                         -0.636616468F,    -1.12837923F};
+    vector series = splat(coefficients[0]);
+    UNROLLED
+    for (size_t i = 1; i < sizeof coefficients / sizeof *coefficients; i++)
+        series = multiply_add(a, series, splat(coefficients[i]));
+    return a * series;
+}
+
+INLINE vector error_function(vector x)
+{
+    vector a = at_most(absolute(x), splat(ERF_LIMIT));
+    return with_sign_of(exponential_less_one(logarithm_of_erfc(a)), x);
+}
+
+/* x times the chance that a standard normal variable is below it. */
+INLINE vector gelu(vector x)
+{
+    vector a = absolute(x) * (float)M_SQRT1_2;
+    integers n;
+    vector fraction = reduce_exponential(logarithm_of_erfc(at_most(a, splat(ERF_LIMIT))), &n);
+    vector tail = choose(a > ERF_LIMIT, splat(0), (fraction + 1) * power_of_two(n - 1));
+    return x * choose(x < 0, tail, 1 - tail);
+}
+
+/* (1 + tanh(u)) / 2 is the sigmoid of 2 u. */
+INLINE vector gelu_by_tanh(vector x)
+{
+    const double factor = M_2_SQRTPI * M_SQRT2;
+    return x * sigmoid(x * multiply_add(x * x, splat((float)(factor * 0.044715)),
+                                        splat((float)factor)));
+}
+
+INLINE vector softplus(vector x)
+{
+    return at_least(x, splat(0)) + logarithm_of_one_plus(exponential(-absolute(x)));
+}
+
+/* With e = exp(x), the tanh of softplus is (e^2 + 2 e) / (e^2 + 2 e + 2). */
+INLINE vector mish(vector x)
+{
+    vector e = exponential(at_most(x, splat(20)));
+    vector grown = e * (e + 2);
+    return x * (grown / (grown + 2));
+}
+
+INLINE vector whole_power(vector x, int exponent)
+{
+    vector result = splat(1);
+    if (exponent < 0)
+        x = 1 / x;
+    for (int rest = exponent < 0 ? -exponent : exponent; rest > 0; rest /= 2, x *= x) {
+        if (rest % 2 != 0)
+            result *= x;
+    }
+    return result;
+}
+
+/* Its relative error is about 1e-7 times the logarithm of the result. */
+INLINE vector fractional_power(vector x, float exponent)
+{
+    return exponential(logarithm(choose(x == -INFINITY, -x, x)) * exponent);
 }
 
 #endif

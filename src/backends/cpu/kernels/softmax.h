@@ -1,25 +1,16 @@
-/* Softmax along each row of a block, or down each column. */
+/* Softmax and its logarithm, along each row of a block or down each column. */
 #ifndef GRI_BACKENDS_CPU_KERNELS_SOFTMAX_H
 #define GRI_BACKENDS_CPU_KERNELS_SOFTMAX_H
 
-#include "backends/cpu/kernels/functions.h"
+#include "backends/cpu/kernels/reduce.h"
 
-/* The largest logit has weight 1 even if it is infinite, where a subtraction would give NaN. */
-INLINE vector softmax_weight(vector logit, vector largest)
+/* The largest logit gives 0 even if it is infinite, where a subtraction would give NaN. */
+INLINE vector below_largest(vector logit, vector largest)
 {
-    return exponential(choose(logit == largest, splat(0), logit - largest));
+    return choose(logit == largest, splat(0), logit - largest);
 }
 
-INLINE integers first_lanes(size_t count)
-{
-    integers numbers;
-    UNROLLED
-    for (int lane = 0; lane < LANES; lane++)
-        numbers[lane] = lane;
-    return numbers < (int32_t)count;
-}
-
-/* These fold a vector in halves until every lane holds the result. */
+/* Folds a vector in halves until every lane holds the result. */
 INLINE vector largest_lane(vector x)
 {
     UNROLLED
@@ -28,29 +19,33 @@ INLINE vector largest_lane(vector x)
     return x;
 }
 
-INLINE vector sum_of_lanes(vector x)
+/* Softmax keeps the weights in its output, and scales them. Its logarithm goes back to the logits.
+ */
+INLINE vector softmax_weight(const float *input, float *output, size_t lanes, vector largest,
+                             bool takes_logarithm)
 {
-    UNROLLED
-    for (int round = 0; round < __builtin_ctz(LANES); round++)
-        x = zip_low(x, x) + zip_high(x, x);
-    return x;
+    vector weight = exponential(below_largest(load_some(input, lanes), largest));
+    if (!takes_logarithm)
+        store_some(output, weight, lanes);
+    return weight;
 }
 
-/* Kahan's summation: over a long axis a plain float sum is off in the third digit. */
-typedef struct careful_sum {
-    vector total;
-    vector excess;
-} careful_sum;
-
-INLINE void add_carefully(careful_sum *sum, vector term)
+/* `share` is the reciprocal of the weights' sum, or its logarithm. */
+INLINE void softmax_finish(const float *input, float *output, size_t lanes, vector largest,
+                           vector share, bool takes_logarithm)
 {
-    vector corrected = term - sum->excess;
-    vector total = sum->total + corrected;
-    sum->excess = (total - sum->total) - corrected;
-    sum->total = total;
+    store_some(output,
+               takes_logarithm ? below_largest(load_some(input, lanes), largest) + share
+                               : load_some(output, lanes) * share,
+               lanes);
 }
 
-INLINE void softmax_row(const float *input, float *output, size_t length)
+INLINE vector softmax_share(vector sum, bool takes_logarithm)
+{
+    return takes_logarithm ? -logarithm(sum) : 1 / sum;
+}
+
+INLINE void softmax_row(const float *input, float *output, size_t length, bool takes_logarithm)
 {
     vector largest = splat(-INFINITY);
     for (size_t i = 0; i < length; i += LANES) {
@@ -62,25 +57,22 @@ INLINE void softmax_row(const float *input, float *output, size_t length)
     careful_sum sum = {splat(0), splat(0)};
     for (size_t i = 0; i < length; i += LANES) {
         size_t lanes = lanes_at(i, length);
-        vector weight = softmax_weight(load_some(input + i, lanes), largest);
-        store_some(output + i, weight, lanes);
+        vector weight = softmax_weight(input + i, output + i, lanes, largest, takes_logarithm);
         add_carefully(&sum, choose(first_lanes(lanes), weight, splat(0)));
     }
-    vector share = 1 / sum_of_lanes(sum.total);
-    for (size_t i = 0; i < length; i += LANES) {
-        size_t lanes = lanes_at(i, length);
-        store_some(output + i, load_some(output + i, lanes) * share, lanes);
-    }
+    vector share = softmax_share(fold_lanes(sum.total, GRI_SUM), takes_logarithm);
+    for (size_t i = 0; i < length; i += LANES)
+        softmax_finish(input + i, output + i, lanes_at(i, length), largest, share, takes_logarithm);
 }
 
-static void softmax_rows(const gri_map_call *call)
+static void softmax_rows(const gri_map_call *call, bool takes_logarithm)
 {
     for (size_t row = 0; row < call->rows; row++)
-        softmax_row(call->input + row * call->pitch, call->output + row * call->pitch,
-                    call->length);
+        softmax_row(call->input + row * call->pitch, call->output + row * call->pitch, call->length,
+                    takes_logarithm);
 }
 
-static void softmax_columns(const gri_map_call *given)
+static void softmax_columns(const gri_map_call *given, bool takes_logarithm)
 {
     const gri_map_call *call = PRIVATE_COPY(gri_map_call, given);
     for (size_t column = 0; column < call->length; column += LANES) {
@@ -92,14 +84,12 @@ static void softmax_columns(const gri_map_call *given)
         for (size_t i = 0; i < end; i += call->pitch)
             largest = at_least(largest, load_some(input + i, lanes));
         careful_sum sum = {splat(0), splat(0)};
-        for (size_t i = 0; i < end; i += call->pitch) {
-            vector weight = softmax_weight(load_some(input + i, lanes), largest);
-            store_some(output + i, weight, lanes);
-            add_carefully(&sum, weight);
-        }
-        vector share = 1 / sum.total;
         for (size_t i = 0; i < end; i += call->pitch)
-            store_some(output + i, load_some(output + i, lanes) * share, lanes);
+            add_carefully(&sum,
+                          softmax_weight(input + i, output + i, lanes, largest, takes_logarithm));
+        vector share = softmax_share(sum.total, takes_logarithm);
+        for (size_t i = 0; i < end; i += call->pitch)
+            softmax_finish(input + i, output + i, lanes, largest, share, takes_logarithm);
     }
 }
 
