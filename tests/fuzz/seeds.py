@@ -83,7 +83,13 @@ def structured_json():
         "nodes": [
             {"name": "each", "graph": child, "map": True, "inputs": ["rows"]},
             {"name": "once", "graph": child, "hint": "reference", "inputs": ["row"]},
-            {"name": "either", "then": child, "else": child, "inputs": ["which", "once:y"]},
+            {
+                "name": "either",
+                "op": "If",
+                "then": child,
+                "else": child,
+                "inputs": ["which", "once:y"],
+            },
             {"name": "sum", "op": "Add", "inputs": ["either:0", delay]},
         ],
         "outputs": [{"name": "a", "from": "each"}, {"name": "b", "from": "sum"}],
