@@ -2,14 +2,15 @@
 
 #include <graphrun/files.h>
 
+#include "base/float_mode.h"
 #include "formats/json_graph.h"
 #include "formats/onnx.h"
 #include "formats/signature.h"
 
 #include <inttypes.h>
 
-static gr_status decode(gri_file *file, const gri_inclusion *includer, gr_node *node,
-                        gr_error *error)
+static gr_status decode_by_format(gri_file *file, const gri_inclusion *includer, gr_node *node,
+                                  gr_error *error)
 {
     for (const gri_inclusion *outer = includer; outer; outer = outer->includer)
         if (outer->identity.device == file->identity.device &&
@@ -22,6 +23,16 @@ static gr_status decode(gri_file *file, const gri_inclusion *includer, gr_node *
         return gri_onnx_read_model(file, node, error);
     return GRI_FAIL(error, GR_INVALID, "it is %s, not a graph.json or an ONNX model",
                     signature.description);
+}
+
+/* Decimals must become the same floats whatever rounding mode the host has set. */
+static gr_status decode(gri_file *file, const gri_inclusion *includer, gr_node *node,
+                        gr_error *error)
+{
+    gri_float_mode mode = gri_float_mode_enter(false);
+    gr_status status = decode_by_format(file, includer, node, error);
+    gri_float_mode_leave(mode);
+    return status;
 }
 
 gr_status gri_read_graph_file(const char *path, const gri_inclusion *includer, gr_node *node,

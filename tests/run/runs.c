@@ -177,6 +177,19 @@ TEST(the_hosts_rounding_mode_and_flags_neither_matter_nor_change)
     fixture_stop(&running);
 }
 
+TEST(a_file_s_decimals_do_not_follow_the_hosts_rounding_mode)
+{
+    static const char text[] = "{\"graphrun\": 1, \"inputs\": [{\"name\": \"x\", \"value\": 0.1}]}";
+    fesetround(FE_DOWNWARD);
+    gr_status status = gr_graph_load_bytes(text, sizeof text - 1, NULL, NULL, &graph, &error);
+    fesetround(FE_TONEAREST);
+    assert_ok(status, error);
+    gr_port port = {.size = sizeof port};
+    require(gr_node_input(gr_root(graph), 0, &port));
+    assert_true(*(float *)port.tensor.data == 0x1.99999ap-4F);
+    gr_graph_destroy(graph);
+}
+
 TEST(calls_out_of_turn_are_refused)
 {
     fixture running = compile_division();
@@ -243,6 +256,7 @@ int main(void)
         cmocka_unit_test(an_output_can_be_the_next_launchs_input),
         cmocka_unit_test(an_input_needs_no_alignment),
         cmocka_unit_test(the_hosts_rounding_mode_and_flags_neither_matter_nor_change),
+        cmocka_unit_test(a_file_s_decimals_do_not_follow_the_hosts_rounding_mode),
         cmocka_unit_test(calls_out_of_turn_are_refused),
         cmocka_unit_test(a_failing_node_names_itself_and_leaves_the_run_usable),
         cmocka_unit_test(a_run_keeps_its_plan_and_runtime_alive),
