@@ -10,6 +10,7 @@ MESON=/usr/bin/meson
 BUILD_PACKAGES=(
     build-essential meson ninja-build pkg-config protobuf-c-compiler
     libcjson-dev libcmocka-dev libhwloc-dev libpng-dev libprotobuf-c-dev libuv1-dev
+    libonnx-testdata
 )
 
 die() {
