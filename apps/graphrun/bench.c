@@ -149,12 +149,14 @@ static void print_text(const bench *state)
 
 static gr_status open_beside(bench *state, gr_error *error)
 {
-    gr_status status = load_model(state->shared, state->shared->given->beside, &(word_list){0},
-                                  NULL, &state->beside, error);
+    model *beside = &state->beside;
+    gr_status status = load_model(state->shared, state->shared->given->beside, beside, error);
     if (status == GR_OK)
-        status = prepare_model(&state->beside, FILL_RANDOMLY, error);
+        status = assign_inputs(gr_root(beside->graph), &(word_list){0}, &beside->inputs, error);
+    if (status == GR_OK)
+        status = prepare_model(beside, FILL_RANDOMLY, error);
     if (status == WRONG_CALL)
-        gri_error_append(error, "; but -i is only for the timed model");
+        gri_error_append(error, "; but -i and --shape are only for the timed model");
     return GRI_IN_CONTEXT(status, error, "--beside");
 }
 
@@ -162,8 +164,7 @@ static gr_status measure_and_report(bench *state, gr_error *error)
 {
     const options *given = state->shared->given;
     model *timed = &state->timed;
-    GRI_TRY(load_model(state->shared, given->operands.items[0], &given->inputs, &given->outputs,
-                       timed, error));
+    GRI_TRY(load_main_model(state->shared, timed, error));
     GRI_TRY(check_output_files(timed, error));
     GRI_TRY(prepare_model(timed, FILL_RANDOMLY, error));
     if (given->beside)

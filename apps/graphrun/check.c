@@ -2,57 +2,52 @@
  * test_data_set_N that hold input_N.pb and output_N.pb. */
 #include "compare.h"
 #include "model.h"
+#include "test_files.h"
 #include "text.h"
 
 #include "plan/report.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fnmatch.h>
-#include <string.h>
-
-/* The paths of the entries that match `pattern`, with 2 before 10. Release the list even after a
- * failure. */
-static gr_status list_folder(const char *folder, const char *pattern, word_list *paths,
-                             gr_error *error)
+static gr_status compare_outputs(const model *opened, const char *const *paths, gr_error *error)
 {
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, versionsort);
-    if (count < 0)
-        return GRI_FAIL(error, GR_SYSTEM, "cannot read the folder: %s", strerror(errno));
-    *paths = (word_list){new_array((size_t)count, sizeof *paths->items), 0};
-    for (int i = 0; i < count; i++) {
-        if (fnmatch(pattern, entries[i]->d_name, FNM_EXTMATCH) == 0)
-            paths->items[paths->count++] = format_text("%s/%s", folder, entries[i]->d_name);
-        free(entries[i]);
+    bool whole_network = gri_plan_describe(opened->plan)->leaf_count > 1;
+    for (int i = 0; i < gr_plan_output_count(opened->plan); i++) {
+        gr_tensor *expected;
+        GRI_TRY(gr_tensor_load(paths[i], &expected, error));
+        gr_status status = compare_tensors(&opened->results[i], expected, whole_network, error);
+        gr_tensor_destroy(expected);
+        GRI_TRY(GRI_IN_CONTEXT(status, error, "output '%s'", plan_output(opened->plan, i).name));
     }
-    free(entries);
     return GR_OK;
 }
 
-static void release_paths(word_list *paths)
+static gr_status match_inputs(model *opened, const word_list *paths, gr_error *error)
 {
-    for (size_t i = 0; i < paths->count; i++)
-        free((char *)paths->items[i]);
-    free(paths->items);
+    const gr_node *root = gr_root(opened->graph);
+    size_t count = (size_t)gr_node_input_count(root);
+    const char **named = match_by_name(paths, root, gr_node_input, count);
+    gr_status status = assign_inputs(root, named ? &(word_list){0} : paths, &opened->inputs, error);
+    if (named)
+        memcpy(opened->inputs.paths, named, count * sizeof *named);
+    free(named);
+    opened->inputs.is_exact = true;
+    return status;
 }
 
-static gr_status compare_outputs(const model *opened, const word_list *paths, gr_error *error)
+static gr_status run_and_compare(model *opened, const word_list *paths, gr_error *error)
 {
-    size_t count = (size_t)gr_plan_output_count(opened->plan);
+    const gr_node *root = gr_root(opened->graph);
+    size_t count = (size_t)gr_node_output_count(root);
     if (paths->count != count)
         return GRI_FAIL(error, GR_INVALID, "the model has %zu output%s, but %zu output_N.pb", count,
                         plural(count), paths->count);
-    bool whole_network = gri_plan_describe(opened->plan)->leaf_count > 1;
-    for (size_t i = 0; i < count; i++) {
-        gr_tensor *expected;
-        GRI_TRY(gr_tensor_load(paths->items[i], &expected, error));
-        gr_status status = compare_tensors(&opened->results[i], expected, whole_network, error);
-        gr_tensor_destroy(expected);
-        GRI_TRY(
-            GRI_IN_CONTEXT(status, error, "output '%s'", plan_output(opened->plan, (int)i).name));
-    }
-    return GR_OK;
+    const char **named = match_by_name(paths, root, gr_node_output, count);
+    gr_status status = prepare_model(opened, REFUSE_MISSING, error);
+    if (status == GR_OK)
+        status = run_model(opened, NULL, error);
+    if (status == GR_OK)
+        status = compare_outputs(opened, named ? named : paths->items, error);
+    free(named);
+    return status;
 }
 
 /* Each set gets a plan of its own, since its shapes may differ. */
@@ -66,13 +61,11 @@ static gr_status check_data_set(const environment *shared, const char *model_pat
     if (status == GR_OK)
         status = list_folder(folder, "output_+([0-9]).pb", &outputs, error);
     if (status == GR_OK)
-        status = load_model(shared, model_path, &inputs, NULL, &opened, error);
+        status = load_model(shared, model_path, &opened, error);
     if (status == GR_OK)
-        status = prepare_model(&opened, REFUSE_MISSING, error);
+        status = match_inputs(&opened, &inputs, error);
     if (status == GR_OK)
-        status = run_model(&opened, NULL, error);
-    if (status == GR_OK)
-        status = compare_outputs(&opened, &outputs, error);
+        status = run_and_compare(&opened, &outputs, error);
     close_model(&opened);
     release_paths(&outputs);
     release_paths(&inputs);
@@ -100,7 +93,9 @@ gr_status check_command(const environment *shared, gr_error *error)
     for (size_t i = 0; i < given->operands.count; i++) {
         const char *folder = given->operands.items[i];
         gr_error cause;
-        if (check_folder(shared, folder, &cause) == GR_OK) {
+        gr_status status = check_folder(shared, folder, &cause);
+        mention_limit_flag(status, &cause);
+        if (status == GR_OK) {
             print_line("ok    %s", folder);
         } else {
             print_line("FAIL  %s: %s", folder, cause.message);

@@ -49,17 +49,6 @@ static difference find_difference(const gr_tensor *actual, const gr_tensor *expe
     return found;
 }
 
-/* Such as "[0, 3, 1]". */
-static gri_text position_text(const gr_tensor *tensor, size_t index)
-{
-    gr_tensor position = *tensor;
-    for (int axis = tensor->rank - 1; axis >= 0; axis--) {
-        position.shape[axis] = (int64_t)(index % (size_t)tensor->shape[axis]);
-        index /= (size_t)tensor->shape[axis];
-    }
-    return gri_shape_text(&position);
-}
-
 gr_status compare_tensors(const gr_tensor *actual, const gr_tensor *expected, bool whole_network,
                           gr_error *error)
 {

@@ -2,6 +2,7 @@
 
 #include "base/half.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef union element {
@@ -46,6 +47,51 @@ long double element_at(const gr_tensor *tensor, size_t index)
     default:
         return value.uint8;
     }
+}
+
+/* An integer that is out of range wraps, and so reads back as another. */
+static element nearest_element(gr_type type, long double value)
+{
+    if (type == GR_FLOAT16)
+        return (element){.uint16 = gri_half_from_double((double)value)};
+    if (type == GR_FLOAT32)
+        return (element){.float32 = (float)value};
+    if (type == GR_FLOAT64)
+        return (element){.float64 = (double)value};
+    uint64_t bits = 0;
+    if (value >= INT64_MIN && value <= UINT64_MAX)
+        bits = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+    switch (gr_type_size(type)) {
+    case sizeof(uint8_t):
+        return (element){.uint8 = type == GR_BOOL ? bits != 0 : (uint8_t)bits};
+    case sizeof(uint16_t):
+        return (element){.uint16 = (uint16_t)bits};
+    case sizeof(uint32_t):
+        return (element){.uint32 = (uint32_t)bits};
+    default:
+        return (element){.uint64 = bits};
+    }
+}
+
+bool set_element(const gr_tensor *tensor, size_t index, long double value, gr_type from)
+{
+    element nearest = nearest_element(tensor->type, value);
+    size_t size = gr_type_size(tensor->type);
+    memcpy((char *)tensor->data + index * size, &nearest, size);
+    long double stored = element_at(tensor, index);
+    if (is_float(from) && is_float(tensor->type))
+        return isfinite(stored) || !isfinite(value);
+    return stored == value;
+}
+
+gri_text position_text(const gr_tensor *tensor, size_t index)
+{
+    gr_tensor position = *tensor;
+    for (int axis = tensor->rank - 1; axis >= 0; axis--) {
+        position.shape[axis] = (int64_t)(index % (size_t)tensor->shape[axis]);
+        index /= (size_t)tensor->shape[axis];
+    }
+    return gri_shape_text(&position);
 }
 
 short_text element_text(const gr_tensor *tensor, size_t index, int digits)

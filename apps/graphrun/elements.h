@@ -4,6 +4,8 @@
 
 #include "text.h"
 
+#include "base/tensor.h"
+
 static inline bool is_float(gr_type type)
 {
     return type == GR_FLOAT16 || type == GR_FLOAT32 || type == GR_FLOAT64;
@@ -11,6 +13,13 @@ static inline bool is_float(gr_type type)
 
 /* Exact for every type, on x86-64 and 64-bit Arm. */
 long double element_at(const gr_tensor *tensor, size_t index);
+
+/* Tells whether the type can hold the value. A float is rounded to a narrower one, unless that
+ * overflows; all else must be exact. */
+bool set_element(const gr_tensor *tensor, size_t index, long double value, gr_type from);
+
+/* Such as "[0, 3, 1]". */
+gri_text position_text(const gr_tensor *tensor, size_t index);
 
 /* A float is given to `digits` significant digits, and an integer in full. */
 short_text element_text(const gr_tensor *tensor, size_t index, int digits);

@@ -14,6 +14,8 @@ gr_status open_environment(const options *given, environment *shared, gr_error *
 {
     uint64_t start = gr_now();
     *shared = (environment){given};
+    GRI_TRY(parse_limits(&given->limits, &shared->limits, error));
+    GRI_TRY(parse_recipe(given, &shared->recipe, error));
     gr_runtime_options wanted = {.size = sizeof wanted, .instruction_set = given->instruction_set};
     gr_status status = gr_runtime_create(given->threads, &wanted, &shared->runtime, error);
     GRI_TRY(status == GR_INVALID ? WRONG_CALL : status);

@@ -2,17 +2,20 @@
 #ifndef APP_ENVIRONMENT_H
 #define APP_ENVIRONMENT_H
 
-#include "options.h"
+#include "limit_set.h"
+#include "recipe.h"
 
 struct environment {
     const options *given;
+    limit_set limits;
+    image_recipe recipe;
     gr_runtime *runtime;
     gr_registry *registry;
     gr_trace *trace; /* or NULL */
     double start_ms; /* how long it took to open */
 };
 
-/* As --threads, --isa, --plugin and --trace say. Close it even after a failure. */
+/* As the flags say. Close it even after a failure. */
 gr_status open_environment(const options *given, environment *shared, gr_error *error);
 void close_environment(environment *shared);
 

@@ -1,8 +1,10 @@
 #include "inputs.h"
 
 #include "elements.h"
+#include "input_file.h"
 #include "paths.h"
 #include "port_file.h"
+#include "shapes.h"
 
 #include "base/tensor.h"
 
@@ -84,45 +86,62 @@ static gr_status assign_paths(const gr_node *root, const word_list *arguments, c
     return status;
 }
 
-static gr_status assume_shape(const gr_port *port, missing_inputs missing, gr_tensor *assumed,
-                              gr_error *error)
+static gr_status read_file(const environment *shared, size_t index, input_set *inputs,
+                           gr_error *error)
 {
-    const gr_tensor *declared = &port->tensor;
-    if (missing == REFUSE_MISSING || declared->rank == GR_ANY || declared->type == GR_NO_TYPE)
-        return GRI_FAIL(error, WRONG_CALL, "input '%s' (%s) needs a file", port->name,
-                        gri_tensor_text(declared).text);
-    *assumed = *declared;
-    for (int axis = 0; axis < assumed->rank; axis++)
-        if (assumed->shape[axis] == GR_ANY)
-            assumed->shape[axis] = 1;
-    if (!gri_same_shape(assumed, declared))
-        print_message("input '%s' is %s; taking it as %s (-i gives another shape)", port->name,
-                      gri_shape_text(declared).text, gri_shape_text(assumed).text);
+    const char *path = inputs->paths[index];
+    gr_tensor **owned = &inputs->owned[index];
+    GRI_TRY(inputs->is_exact ? gr_tensor_load(path, owned, error)
+                             : read_input_file(shared, path, &inputs->wanted[index], owned,
+                                               &inputs->has_image, error));
+    inputs->tensors[index] = **owned;
     return GR_OK;
 }
 
-static gr_status make_input(const gr_node *root, size_t index, missing_inputs missing,
+static gr_status read_files(const environment *shared, const gr_node *root, missing_inputs missing,
                             input_set *inputs, gr_error *error)
 {
-    gr_port port = declared_input(root, index);
-    gr_tensor *tensor = &inputs->tensors[index];
-    gr_tensor **owned = &inputs->owned[index];
-    if (port.tensor.type == GR_POINTER && missing != ASSUME_SHAPE)
-        return GRI_FAIL(error, GR_UNSUPPORTED,
-                        "input '%s' is a pointer, which only a program can supply", port.name);
-    gr_status status = GR_OK;
-    if (inputs->paths[index] && !inputs->is_streamed[index]) {
-        status = gr_tensor_load(inputs->paths[index], owned, error);
-        if (*owned)
-            *tensor = **owned;
-    } else if (!inputs->paths[index] && !has_default(root, index)) {
-        GRI_TRY(assume_shape(&port, missing, tensor, error));
-        if (missing == FILL_RANDOMLY)
-            status = gr_tensor_create(tensor->type, tensor->shape, tensor->rank, owned, error);
-        if (*owned)
-            fill_randomly(*owned, (unsigned)index);
+    for (size_t i = 0; i < inputs->count; i++) {
+        const char *name = declared_input(root, i).name;
+        if (inputs->wanted[i].type == GR_POINTER && (missing != ASSUME_SHAPE || inputs->paths[i]))
+            return GRI_FAIL(error, GR_UNSUPPORTED,
+                            "input '%s' is a pointer, which only a program can supply", name);
+        if (!inputs->paths[i] || inputs->is_streamed[i])
+            continue;
+        gr_status status = read_file(shared, i, inputs, error);
+        GRI_TRY(GRI_IN_CONTEXT(status, error, "input '%s'", name));
     }
-    return GRI_IN_CONTEXT(status, error, "input '%s'", port.name);
+    return GR_OK;
+}
+
+static gr_status assume_shape(const char *name, const gr_tensor *wanted, missing_inputs missing,
+                              gr_tensor *assumed, gr_error *error)
+{
+    if (missing == REFUSE_MISSING || wanted->rank == GR_ANY || wanted->type == GR_NO_TYPE)
+        return GRI_FAIL(
+            error, WRONG_CALL, "input '%s' (%s) needs a file%s", name, gri_tensor_text(wanted).text,
+            missing == REFUSE_MISSING || wanted->type == GR_NO_TYPE ? "" : " or --shape");
+    *assumed = *wanted;
+    for (int axis = 0; axis < assumed->rank; axis++)
+        if (assumed->shape[axis] == GR_ANY)
+            assumed->shape[axis] = 1;
+    if (!gri_same_shape(assumed, wanted))
+        print_message("input '%s' is %s; taking it as %s (--shape gives another)", name,
+                      gri_shape_text(wanted).text, gri_shape_text(assumed).text);
+    return GR_OK;
+}
+
+static gr_status make_up_input(const environment *shared, const char *name, size_t index,
+                               missing_inputs missing, input_set *inputs, gr_error *error)
+{
+    gr_tensor *tensor = &inputs->tensors[index];
+    GRI_TRY(assume_shape(name, &inputs->wanted[index], missing, tensor, error));
+    if (missing != FILL_RANDOMLY)
+        return GR_OK;
+    gr_status status = create_within_limits(&shared->limits, tensor, &inputs->owned[index], error);
+    if (status == GR_OK)
+        fill_randomly(inputs->owned[index], (unsigned)index);
+    return GRI_IN_CONTEXT(status, error, "input '%s'", name);
 }
 
 gr_status assign_inputs(const gr_node *root, const word_list *arguments, input_set *inputs,
@@ -133,9 +152,12 @@ gr_status assign_inputs(const gr_node *root, const word_list *arguments, input_s
         .count = count,
         .paths = new_array(count, sizeof *inputs->paths),
         .is_streamed = new_array(count, sizeof *inputs->is_streamed),
+        .wanted = new_array(count, sizeof *inputs->wanted),
         .tensors = new_array(count, sizeof *inputs->tensors),
         .owned = new_array(count, sizeof *inputs->owned),
     };
+    for (size_t i = 0; i < count; i++)
+        inputs->wanted[i] = declared_input(root, i).tensor;
     return assign_paths(root, arguments, inputs->paths, count, error);
 }
 
@@ -149,11 +171,18 @@ bool mark_folders(input_set *inputs)
     return any;
 }
 
-gr_status read_inputs(const gr_node *root, missing_inputs missing, input_set *inputs,
-                      gr_error *error)
+gr_status read_inputs(const environment *shared, const gr_node *root, missing_inputs missing,
+                      input_set *inputs, gr_error *error)
 {
+    GRI_TRY(read_files(shared, root, missing, inputs, error));
+    if (missing != REFUSE_MISSING) {
+        /* Files come before the defaults that they may have replaced. */
+        share_extents(root, inputs->tensors, inputs->wanted);
+        share_extents(root, inputs->wanted, inputs->wanted);
+    }
     for (size_t i = 0; i < inputs->count; i++)
-        GRI_TRY(make_input(root, i, missing, inputs, error));
+        if (!inputs->paths[i] && !inputs->wanted[i].data)
+            GRI_TRY(make_up_input(shared, declared_input(root, i).name, i, missing, inputs, error));
     return GR_OK;
 }
 
@@ -163,6 +192,7 @@ void release_inputs(input_set *inputs)
         gr_tensor_destroy(inputs->owned[i]);
     free(inputs->owned);
     free(inputs->tensors);
+    free(inputs->wanted);
     free(inputs->is_streamed);
     free(inputs->paths);
 }

@@ -2,7 +2,7 @@
 #ifndef APP_INPUTS_H
 #define APP_INPUTS_H
 
-#include "options.h"
+#include "environment.h"
 
 /* What to do about an input that has neither a file nor a default. */
 typedef enum missing_inputs {
@@ -16,8 +16,11 @@ typedef struct input_set {
     size_t count;
     const char **paths; /* NULL where none is given */
     bool *is_streamed;  /* its path is a folder of files, which the set does not read */
+    gr_tensor *wanted;  /* as declared, with what --shape adds; a default has its data */
     gr_tensor *tensors; /* zeroed where the default serves, or the input is streamed */
     gr_tensor **owned;  /* what holds their data */
+    bool is_exact;      /* files are tensors, and are not converted */
+    bool has_image;     /* among the files read so far */
 } input_set;
 
 /* Sets the paths, from `arguments` that are [NAME=]PATH. Release the set even after a failure. */
@@ -29,7 +32,7 @@ void release_inputs(input_set *inputs);
 bool mark_folders(input_set *inputs);
 
 /* Random values are left in `owned`: their entries in `tensors` have no data yet. */
-gr_status read_inputs(const gr_node *root, missing_inputs missing, input_set *inputs,
-                      gr_error *error);
+gr_status read_inputs(const environment *shared, const gr_node *root, missing_inputs missing,
+                      input_set *inputs, gr_error *error);
 
 #endif

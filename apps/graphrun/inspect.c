@@ -1,5 +1,6 @@
 /* graphrun inspect: a plan's ports and steps, as a table, as JSON, or for Graphviz. */
 #include "model.h"
+#include "step_tree.h"
 #include "steps.h"
 #include "text.h"
 
@@ -27,27 +28,59 @@ static void print_ports(const gr_plan *plan, const char *side, plan_port_reader 
         print_line("%-6s  %s: %s", side, port.name, gri_tensor_text(&port.tensor).text);
 }
 
-static void print_steps(const gri_plan_report *report)
+typedef struct columns {
+    size_t number;
+    size_t backend;
+    size_t kernel;
+    size_t output;
+    bool are_measured; /* a first pass over the steps finds the widths, and prints nothing */
+} columns;
+
+static void visit_row(columns *widths, const char *number, const gri_step_report *step,
+                      const char *output)
 {
-    size_t backend = strlen("back end");
-    size_t kernel = strlen("kernel");
-    size_t output = strlen("output");
+    widths->number = gri_max(widths->number, strlen(number));
+    widths->backend = gri_max(widths->backend, strlen(step->backend));
+    widths->kernel = gri_max(widths->kernel, strlen(step->kernel));
+    widths->output = gri_max(widths->output, strlen(output));
+    if (!widths->are_measured)
+        return;
+    char *nodes = nodes_text(step);
+    printf("%*s  %-*s  %-*s  %5zu  %-*s  %9.3f  %s\n", (int)widths->number, number,
+           (int)widths->backend, step->backend, (int)widths->kernel, step->kernel, step->tiles,
+           (int)widths->output, output, step->flops / 1e6, nodes);
+    free(nodes);
+}
+
+/* A step under another is numbered as in "3.then.0". */
+static void visit_rows(columns *widths, const gr_plan *plan, const char *prefix)
+{
+    const gri_plan_report *report = gri_plan_describe(plan);
     for (size_t i = 0; i < report->step_count; i++) {
-        const gri_step_report *step = &report->steps[i];
-        backend = gri_max(backend, strlen(step->backend));
-        kernel = gri_max(kernel, strlen(step->kernel));
-        output = gri_max(output, strlen(output_text(step).text));
+        char *number = format_text("%s%zu", prefix, i);
+        char *output = format_text("%s%s", is_dynamic_step(plan, i) ? "dynamic: " : "",
+                                   output_text(&report->steps[i]).text);
+        visit_row(widths, number, &report->steps[i], output);
+        child_plans children = children_of(plan, i);
+        for (size_t j = 0; j < children.count; j++) {
+            char *inner = format_text("%s.%s.", number, children.items[j].role);
+            visit_rows(widths, children.items[j].plan, inner);
+            free(inner);
+        }
+        free(output);
+        free(number);
     }
-    printf("step  %-*s  %-*s  tiles  %-*s      MFLOP  nodes\n", (int)backend, "back end",
-           (int)kernel, "kernel", (int)output, "output");
-    for (size_t i = 0; i < report->step_count; i++) {
-        const gri_step_report *step = &report->steps[i];
-        char *nodes = nodes_text(step);
-        printf("%4zu  %-*s  %-*s  %5zu  %-*s  %9.3f  %s\n", i, (int)backend, step->backend,
-               (int)kernel, step->kernel, step->tiles, (int)output, output_text(step).text,
-               step->flops / 1e6, nodes);
-        free(nodes);
-    }
+}
+
+static void print_steps(const gr_plan *plan)
+{
+    columns widths = {strlen("step"), strlen("back end"), strlen("kernel"), strlen("output")};
+    visit_rows(&widths, plan, "");
+    printf("%*s  %-*s  %-*s  tiles  %-*s      MFLOP  nodes\n", (int)widths.number, "step",
+           (int)widths.backend, "back end", (int)widths.kernel, "kernel", (int)widths.output,
+           "output");
+    widths.are_measured = true;
+    visit_rows(&widths, plan, "");
 }
 
 static void print_table(const model *opened, const gri_plan_report *report, const char *isa)
@@ -55,7 +88,7 @@ static void print_table(const model *opened, const gri_plan_report *report, cons
     print_ports(opened->plan, "input", gr_plan_input);
     print_ports(opened->plan, "output", gr_plan_output);
     putchar('\n');
-    print_steps(report);
+    print_steps(opened->plan);
     printf("\n%zu op%s (%zu folded) in %zu step%s; %.3f MFLOP; %s kernels\n", report->leaf_count,
            plural(report->leaf_count), report->folded_count, report->step_count,
            plural(report->step_count), total_flops(report) / 1e6, isa);
@@ -76,12 +109,21 @@ static void add_ports(cJSON *array, const gr_plan *plan, plan_port_reader *read_
     }
 }
 
-static void add_step(cJSON *object, const gri_step_report *step)
+static void add_steps(cJSON *array, const gr_plan *plan)
 {
-    add_step_facts(object, step);
-    cJSON *after = json_add_array(object, "after");
-    for (size_t i = 0; i < step->after_count; i++)
-        json_add_number(after, NULL, step->after[i]);
+    const gri_plan_report *report = gri_plan_describe(plan);
+    for (size_t i = 0; i < report->step_count; i++) {
+        const gri_step_report *step = &report->steps[i];
+        cJSON *object = json_add_object(array, NULL);
+        add_step_facts(object, step);
+        json_add_bool(object, "dynamic", is_dynamic_step(plan, i));
+        cJSON *after = json_add_array(object, "after");
+        for (size_t j = 0; j < step->after_count; j++)
+            json_add_number(after, NULL, step->after[j]);
+        child_plans children = children_of(plan, i);
+        for (size_t j = 0; j < children.count; j++)
+            add_steps(json_add_array(object, children.items[j].role), children.items[j].plan);
+    }
 }
 
 static void print_json(const model *opened, const gri_plan_report *report, const char *isa)
@@ -89,9 +131,7 @@ static void print_json(const model *opened, const gri_plan_report *report, const
     cJSON *root = json_create();
     add_ports(json_add_array(root, "inputs"), opened->plan, gr_plan_input);
     add_ports(json_add_array(root, "outputs"), opened->plan, gr_plan_output);
-    cJSON *steps = json_add_array(root, "steps");
-    for (size_t i = 0; i < report->step_count; i++)
-        add_step(json_add_object(steps, NULL), &report->steps[i]);
+    add_steps(json_add_array(root, "steps"), opened->plan);
     json_add_number(root, "ops", (double)report->leaf_count);
     json_add_number(root, "folded_ops", (double)report->folded_count);
     json_add_number(root, "flops", total_flops(report));
@@ -116,20 +156,52 @@ static void print_label_text(const char *text)
     }
 }
 
-static void print_dot(const gri_plan_report *report)
+static void print_dot_box(const gri_step_report *step, const char *id, bool is_dynamic)
 {
-    puts("digraph plan {\n  node [shape=box];");
+    char *nodes = nodes_text(step);
+    printf("  %s [label=\"", id);
+    print_label_text(nodes);
+    printf("\\n%s: %s, %zu tile%s\\n%s\"%s];\n", step->backend, step->kernel, step->tiles,
+           plural(step->tiles), output_text(step).text, is_dynamic ? ", style=dashed" : "");
+    free(nodes);
+}
+
+static void print_dot_steps(const gr_plan *plan, const char *prefix);
+
+/* Edges that come from outside a cluster must be written outside it. */
+static void print_dot_cluster(const char *parent, child_plan child)
+{
+    char *prefix = format_text("%s_%s", parent, child.role);
+    printf("  subgraph cluster_%s {\n  label=\"%s\";\n", prefix, child.role);
+    print_dot_steps(child.plan, prefix);
+    puts("  }");
+    const gri_plan_report *report = gri_plan_describe(child.plan);
+    for (size_t i = 0; i < report->step_count; i++)
+        if (report->steps[i].after_count == 0)
+            printf("  %s -> %s%zu [style=dotted];\n", parent, prefix, i);
+    free(prefix);
+}
+
+static void print_dot_steps(const gr_plan *plan, const char *prefix)
+{
+    const gri_plan_report *report = gri_plan_describe(plan);
     for (size_t i = 0; i < report->step_count; i++) {
         const gri_step_report *step = &report->steps[i];
-        char *nodes = nodes_text(step);
-        printf("  step%zu [label=\"", i);
-        print_label_text(nodes);
-        printf("\\n%s: %s, %zu tile%s\\n%s\"];\n", step->backend, step->kernel, step->tiles,
-               plural(step->tiles), output_text(step).text);
-        free(nodes);
+        char *id = format_text("%s%zu", prefix, i);
+        print_dot_box(step, id, is_dynamic_step(plan, i));
         for (size_t j = 0; j < step->after_count; j++)
-            printf("  step%" PRIu32 " -> step%zu;\n", step->after[j], i);
+            printf("  %s%" PRIu32 " -> %s;\n", prefix, step->after[j], id);
+        child_plans children = children_of(plan, i);
+        for (size_t j = 0; j < children.count; j++)
+            print_dot_cluster(id, children.items[j]);
+        free(id);
     }
+}
+
+static void print_dot(const gr_plan *plan)
+{
+    puts("digraph plan {\n  node [shape=box];");
+    print_dot_steps(plan, "step");
     puts("}");
 }
 
@@ -138,14 +210,13 @@ gr_status inspect_command(const environment *shared, gr_error *error)
     const options *given = shared->given;
     const char *isa = gr_runtime_instruction_set(shared->runtime);
     model opened;
-    gr_status status =
-        load_model(shared, given->operands.items[0], &given->inputs, NULL, &opened, error);
+    gr_status status = load_main_model(shared, &opened, error);
     if (status == GR_OK)
         status = prepare_model(&opened, ASSUME_SHAPE, error);
     if (status == GR_OK) {
         const gri_plan_report *report = gri_plan_describe(opened.plan);
         if (given->dot)
-            print_dot(report);
+            print_dot(opened.plan);
         else if (given->json)
             print_json(&opened, report, isa);
         else

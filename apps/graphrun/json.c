@@ -34,6 +34,11 @@ void json_add_number(cJSON *parent, const char *key, double number)
     add(parent, key, cJSON_CreateNumber(number));
 }
 
+void json_add_bool(cJSON *parent, const char *key, bool truth)
+{
+    add(parent, key, cJSON_CreateBool(truth));
+}
+
 /* The clock counts nanoseconds, so later digits are noise from the arithmetic. */
 void json_add_time(cJSON *parent, const char *key, double ms)
 {

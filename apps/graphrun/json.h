@@ -11,6 +11,7 @@ cJSON *json_create(void);
 cJSON *json_add_object(cJSON *parent, const char *key);
 cJSON *json_add_array(cJSON *parent, const char *key);
 void json_add_number(cJSON *parent, const char *key, double number);
+void json_add_bool(cJSON *parent, const char *key, bool truth);
 void json_add_time(cJSON *parent, const char *key, double ms);
 
 /* NULL becomes null. */

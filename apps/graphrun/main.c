@@ -8,7 +8,8 @@
 const command commands[] = {
     {"", RUN, run_command, "FILE",
      .summary = "Run a graph.json or an ONNX model, once or on each file of a folder",
-     .examples = "graphrun model.onnx -i photo.npy --labels labels.txt\n"
+     .examples = "graphrun model.onnx -i photo.jpg --labels labels.txt\n"
+                 "graphrun model.onnx -i photo.jpg --resize 256 --crop --mean 0.5 --std 0.5\n"
                  "graphrun model.onnx -i image=photo.npy -o scores.npy\n"
                  "graphrun graph.json -o pool=pooled.npy\n"
                  "graphrun model.onnx -i photos/ -o scores/ --json\n"
@@ -17,11 +18,13 @@ const command commands[] = {
      .summary = "Time it; inputs that are not given are random",
      .examples = "graphrun bench model.onnx --threads 1\n"
                  "graphrun bench model.onnx -i photo.npy --runs 500 --json\n"
+                 "graphrun bench model.onnx --shape 1x3x224x224\n"
                  "graphrun bench model.onnx --profile\n"
                  "graphrun bench urgent.onnx --rate 30 --beside heavy.onnx\n"},
     {"inspect", INSPECT, inspect_command, "FILE",
      .summary = "Show its ports, and the steps that it compiles to",
      .examples = "graphrun inspect model.onnx\n"
+                 "graphrun inspect model.onnx --shape batch=1 --shape sequence=128\n"
                  "graphrun inspect model.onnx --dot | dot -Tsvg > steps.svg\n"},
     {"check", CHECK, check_command, "DIR", .many_operands = true,
      .summary = "Run ONNX test folders: model.onnx and test_data_set_N/",
@@ -33,14 +36,23 @@ const command commands[] = {
 #define FIELD(name) offsetof(options, name)
 
 enum {
-    COMPILING = RUN | BENCH | INSPECT | CHECK
+    READING = RUN | BENCH | INSPECT,
+    COMPILING = READING | CHECK,
 };
 
 const flag flags[] = {
-    {"--input", "[NAME=]PATH", WORDS, FIELD(inputs), RUN | BENCH | INSPECT,
-     "read an input (.npy or .pb); unnamed ones go in order", .short_name = "-i"},
+    {"--input", "[NAME=]PATH", WORDS, FIELD(inputs), READING,
+     "read .npy, .pb, PNG, JPEG or raw; unnamed ones go in order", .short_name = "-i"},
     {"--output", "[NAME=]PATH", WORDS, FIELD(outputs), RUN | BENCH,
      "write an output, or an inner value, as .npy", .short_name = "-o"},
+    {"--shape", "[NAME=]SHAPE", WORDS, FIELD(shapes), READING,
+     "an input's shape, as 1x3x224x224; or SYMBOL=N"},
+    {"--resize", "N", NUMBER, FIELD(resize), READING, "scale an image's shorter side to N",
+     .minimum = 1, .maximum = LONGEST_SIDE},
+    {"--crop", NULL, SWITCH, FIELD(crop), READING, "take an image's centre; do not stretch it"},
+    {"--mean", "M[,M,M]", WORD, FIELD(mean), READING, "subtract from an image's values of 0 to 1"},
+    {"--std", "S[,S,S]", WORD, FIELD(deviation), READING, "then divide them by this"},
+    {"--bgr", NULL, SWITCH, FIELD(bgr), READING, "put an image's blue first"},
     {"--labels", "FILE", WORD, FIELD(labels), RUN, "print the top classes; FILE has a name a line"},
     {"--runs", "N", NUMBER, FIELD(runs), BENCH, "how many runs to time (default: 100)",
      .minimum = 1, .maximum = 100000000},
@@ -59,6 +71,8 @@ const flag flags[] = {
     {"--strict", NULL, SWITCH, FIELD(strict), COMPILING, "fail if a hint cannot be met"},
     {"--isa", "NAME", WORD, FIELD(instruction_set), COMPILING,
      "portable, avx2 or avx512 (default: the CPU's best)"},
+    {"--limit", "NAME=N", WORDS, FIELD(limits), COMPILING,
+     "as memory=2G; or file, nodes, nesting, rank, pixels"},
     {"--help", NULL, SWITCH, FIELD(help), EVERY_COMMAND, "print this help", .short_name = "-h"},
     {"--version", NULL, SWITCH, FIELD(version), EVERY_COMMAND, "print the version"},
     {0},
@@ -101,6 +115,7 @@ int main(int argc, char **argv)
         status = perform(&given, &error);
     release_options(&given);
 
+    mention_limit_flag(status, &error);
     int write_failure = flush_results();
     if (write_failure)
         print_message("cannot write to standard output: %s", strerror(write_failure));

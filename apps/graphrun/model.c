@@ -1,9 +1,10 @@
 #include "model.h"
 
+#include "shapes.h"
+#include "step_tree.h"
 #include "text.h"
 #include "times.h"
 
-#include "base/tensor.h"
 #include "plan/report.h"
 
 enum {
@@ -12,19 +13,29 @@ enum {
     WARM_UP_MS = 1000,
     /* gr_compile reads the elements of no larger input. */
     MOST_DECISIVE_ELEMENTS = 16,
+    CACHED_PLANS = 8,
 };
 
-gr_status load_model(const environment *shared, const char *path, const word_list *inputs,
-                     const word_list *outputs, model *loaded, gr_error *error)
+gr_status load_model(const environment *shared, const char *path, model *loaded, gr_error *error)
 {
     *loaded = (model){shared};
     uint64_t start = gr_now();
-    gr_graph_options wanted = {.size = sizeof wanted, .registry = shared->registry};
+    gr_graph_options wanted = graph_options_for(&shared->limits);
+    wanted.registry = shared->registry;
     GRI_TRY(gr_graph_load(path, &wanted, &loaded->graph, error));
     loaded->load_ms = shared->start_ms + ms_since(start);
-    if (outputs)
-        GRI_TRY(assign_outputs(gr_root(loaded->graph), outputs, &loaded->outputs, error));
-    return assign_inputs(gr_root(loaded->graph), inputs, &loaded->inputs, error);
+    return GR_OK;
+}
+
+gr_status load_main_model(const environment *shared, model *loaded, gr_error *error)
+{
+    const options *given = shared->given;
+    GRI_TRY(load_model(shared, given->operands.items[0], loaded, error));
+    const gr_node *root = gr_root(loaded->graph);
+    GRI_TRY(assign_outputs(root, &given->outputs, &loaded->outputs, error));
+    GRI_TRY(assign_inputs(root, &given->inputs, &loaded->inputs, error));
+    loaded->is_main = true;
+    return apply_shapes(root, &given->shapes, loaded->inputs.wanted, error);
 }
 
 void close_model(model *loaded)
@@ -32,6 +43,7 @@ void close_model(model *loaded)
     free(loaded->results);
     gr_run_destroy(loaded->run);
     gr_plan_destroy(loaded->plan);
+    gr_plan_cache_destroy(loaded->cache);
     gr_graph_destroy(loaded->graph);
     release_outputs(&loaded->outputs);
     release_inputs(&loaded->inputs);
@@ -52,11 +64,10 @@ static bool kept_names_are_wrong(const model *loaded, gr_compile_options wanted)
     return status == GR_OK;
 }
 
-gr_status compile_model(const model *loaded, const gr_tensor *tensors, gr_plan **plan,
-                        gr_error *error)
+static gr_compile_options compile_options_for(const model *loaded, const gr_tensor *tensors)
 {
-    gr_compile_options wanted = {
-        .size = sizeof wanted,
+    return (gr_compile_options){
+        .size = sizeof(gr_compile_options),
         .inputs = tensors,
         .input_count = loaded->inputs.count,
         .keep = loaded->outputs.inner_values.items,
@@ -64,7 +75,22 @@ gr_status compile_model(const model *loaded, const gr_tensor *tensors, gr_plan *
         .hint = loaded->shared->given->hint,
         .strict = loaded->shared->given->strict,
     };
-    gr_status status = gr_compile(loaded->shared->runtime, loaded->graph, &wanted, plan, error);
+}
+
+gr_status cache_plans(model *loaded, gr_error *error)
+{
+    gr_compile_options wanted = compile_options_for(loaded, loaded->inputs.tensors);
+    return gr_plan_cache_create(loaded->shared->runtime, loaded->graph, &wanted, CACHED_PLANS,
+                                &loaded->cache, error);
+}
+
+gr_status compile_model(const model *loaded, const gr_tensor *tensors, gr_plan **plan,
+                        gr_error *error)
+{
+    gr_compile_options wanted = compile_options_for(loaded, tensors);
+    gr_status status =
+        loaded->cache ? gr_plan_cache_get(loaded->cache, tensors, wanted.input_count, plan, error)
+                      : gr_compile(loaded->shared->runtime, loaded->graph, &wanted, plan, error);
     if (status == GR_INVALID && kept_names_are_wrong(loaded, wanted))
         return WRONG_CALL;
     GRI_TRY(status);
@@ -93,7 +119,7 @@ static bool has_dynamic_steps(const gr_plan *plan)
 {
     const gri_plan_report *report = gri_plan_describe(plan);
     for (size_t i = 0; i < report->step_count; i++)
-        if (report->steps[i].output && gri_is_open(report->steps[i].output))
+        if (is_dynamic_step(plan, i))
             return true;
     return false;
 }
@@ -132,7 +158,9 @@ static gr_status admit_random_inputs(model *loaded, gr_error *error)
 
 gr_status prepare_model(model *loaded, missing_inputs missing, gr_error *error)
 {
-    GRI_TRY(read_inputs(gr_root(loaded->graph), missing, &loaded->inputs, error));
+    GRI_TRY(read_inputs(loaded->shared, gr_root(loaded->graph), missing, &loaded->inputs, error));
+    if (loaded->is_main && !loaded->inputs.has_image)
+        warn_of_unused_recipe(&loaded->shared->recipe);
     uint64_t start = gr_now();
     gr_plan *plan;
     gr_status status = compile_model(loaded, loaded->inputs.tensors, &plan, error);

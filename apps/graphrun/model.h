@@ -8,19 +8,23 @@
 
 typedef struct model {
     const environment *shared;
+    bool is_main;    /* it is FILE, which the flags are about */
     gr_graph *graph; /* until it is dropped */
     input_set inputs;
     output_set outputs;
+    gr_plan_cache *cache; /* or NULL */
     gr_plan *plan;
     gr_run *run;        /* NULL under ASSUME_SHAPE, which is for looking only */
     gr_tensor *results; /* the plan's outputs, once requested */
     double load_ms;     /* from the file to being ready, less the reading of inputs */
 } model;
 
-/* Loads the graph, and matches the arguments of -i and -o to its ports. `outputs` may be NULL.
- * Close the model even after a failure. */
-gr_status load_model(const environment *shared, const char *path, const word_list *inputs,
-                     const word_list *outputs, model *loaded, gr_error *error);
+/* Loads FILE, and matches the arguments of -i, -o and --shape to its ports. Close a model even
+ * after a failure. */
+gr_status load_main_model(const environment *shared, model *loaded, gr_error *error);
+
+/* Loads a graph that those flags are not for. Its inputs have yet to be assigned. */
+gr_status load_model(const environment *shared, const char *path, model *loaded, gr_error *error);
 void close_model(model *loaded);
 
 /* Reads the inputs, compiles, drops the graph, and makes the run. */
@@ -33,6 +37,9 @@ gr_status compile_model(const model *loaded, const gr_tensor *tensors, gr_plan *
                         gr_error *error);
 void adopt_plan(model *loaded, gr_plan *plan);
 void drop_graph(model *loaded);
+
+/* From now on, compiling for shapes that were seen lately gives the same plan again. */
+gr_status cache_plans(model *loaded, gr_error *error);
 
 /* To await is to wait and request the results; to run, to launch and await. `terms` may be NULL. */
 gr_status launch_model(model *prepared, const gr_launch_options *terms, gr_error *error);

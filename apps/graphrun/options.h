@@ -19,7 +19,11 @@ typedef struct options {
     word_list operands;
     word_list inputs;
     word_list outputs;
+    word_list shapes;
+    word_list limits;
     word_list plugins;
+    const char *mean;
+    const char *deviation;
     const char *labels;
     const char *trace;
     const char *beside;
@@ -27,7 +31,10 @@ typedef struct options {
     const char *instruction_set;
     int threads;
     int runs;
+    int resize;  /* or 0 */
     double rate; /* or 0 */
+    bool crop;
+    bool bgr;
     bool strict;
     bool profile;
     bool json;

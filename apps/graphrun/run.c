@@ -38,8 +38,7 @@ gr_status run_command(const environment *shared, gr_error *error)
     model loaded = {0};
     gr_status status = choose_format(given, &format, error);
     if (status == GR_OK)
-        status = load_model(shared, given->operands.items[0], &given->inputs, &given->outputs,
-                            &loaded, error);
+        status = load_main_model(shared, &loaded, error);
     if (status == GR_OK) {
         format.names_the_path = mark_folders(&loaded.inputs);
         status = (format.names_the_path ? stream_folders : run_once)(&loaded, &format, error);

@@ -2,6 +2,7 @@
 #include "streaming.h"
 
 #include "destinations.h"
+#include "input_file.h"
 #include "listing.h"
 #include "paths.h"
 #include "progress.h"
@@ -80,8 +81,9 @@ static gr_status pop_frame(streaming *state, const frame *item, gr_error *error)
     return status;
 }
 
-static void report_failure(streaming *state, const frame *item)
+static void report_failure(streaming *state, frame *item)
 {
+    mention_limit_flag(item->failure.status, &item->failure);
     const char *message = item->failure.message;
     if (starts_with(message, item->path) && starts_with(message + strlen(item->path), ": "))
         message += strlen(item->path) + strlen(": ");
@@ -115,7 +117,7 @@ static void finish_frames(streaming *state, size_t left)
     }
 }
 
-/* ---- Plans. There is one at a time, so that memory does not grow with the number of shapes. */
+/* ---- Plans. Only one has a stream at a time, so that memory does not grow with the shapes. */
 
 static gr_status open_stream(const streaming *state, gr_plan *plan, gr_stream **stream,
                              gr_error *error)
@@ -157,16 +159,16 @@ static gr_status change_plan(streaming *state, const gr_tensor *streamed, gr_err
     return GR_OK;
 }
 
-/* Where the graph declares the streamed shapes, its faults are its own and not some file's. An
- * input with a default shows that one's shape, and may take others. */
-static gr_status compile_if_declared(streaming *state, gr_error *error)
+/* Where the streamed shapes are known beforehand, the graph's faults are its own and not some
+ * file's. An input with a default shows that one's shape, and may take others. */
+static gr_status compile_or_cache(streaming *state, gr_error *error)
 {
     model *loaded = state->loaded;
-    gr_port port = {.size = sizeof port};
-    for (int i = 0; gr_node_input(gr_root(loaded->graph), i, &port); i++)
-        if (loaded->inputs.is_streamed[i] && (gri_is_open(&port.tensor) || port.tensor.data))
-            return GR_OK;
-    GRI_TRY(change_plan(state, loaded->inputs.tensors, error));
+    const input_set *inputs = &loaded->inputs;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (inputs->is_streamed[i] && (gri_is_open(&inputs->wanted[i]) || inputs->wanted[i].data))
+            return cache_plans(loaded, error);
+    GRI_TRY(change_plan(state, inputs->wanted, error));
     drop_graph(loaded);
     return GR_OK;
 }
@@ -174,12 +176,14 @@ static gr_status compile_if_declared(streaming *state, gr_error *error)
 /* ---- Starting frames. */
 
 /* Reading a pipe that lies in the folder would hold up all the other files. */
-static gr_status read_file(const char *path, gr_tensor **tensor, gr_error *error)
+static gr_status read_file(model *loaded, size_t input, const char *path, gr_tensor **tensor,
+                           gr_error *error)
 {
     struct stat facts;
     if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
         return GRI_FAIL(error, GR_INVALID, "%s: it is not a regular file", path);
-    return gr_tensor_load(path, tensor, error);
+    return read_input_file(loaded->shared, path, &loaded->inputs.wanted[input], tensor,
+                           &loaded->inputs.has_image, error);
 }
 
 static gr_status read_frame(const streaming *state, const char *name, frame *item, gr_error *error)
@@ -191,7 +195,7 @@ static gr_status read_frame(const streaming *state, const char *name, frame *ite
         if (!inputs->is_streamed[i])
             continue;
         char *path = join_path(inputs->paths[i], name);
-        gr_status status = read_file(path, &item->owned[i], error);
+        gr_status status = read_file(state->loaded, i, path, &item->owned[i], error);
         if (item->path)
             free(path);
         else
@@ -209,7 +213,7 @@ static gr_status push_frame(streaming *state, const frame *item, gr_error *error
 {
     gr_frame pushed = {sizeof pushed, item->tensors, state->loaded->inputs.count};
     gr_status status = state->stream ? gr_push(state->stream, &pushed, 0, error) : GR_INVALID;
-    if (status != GR_INVALID || !state->loaded->graph)
+    if (status != GR_INVALID || !state->loaded->cache)
         return status;
     GRI_TRY(change_plan(state, item->tensors, error));
     return gr_push(state->stream, &pushed, 0, error);
@@ -247,12 +251,15 @@ static gr_status prepare_and_run(streaming *state, gr_error *error)
 {
     model *loaded = state->loaded;
     GRI_TRY(list_folders(&loaded->inputs, &state->sources, &state->files, error));
-    GRI_TRY(read_inputs(gr_root(loaded->graph), REFUSE_MISSING, &loaded->inputs, error));
+    GRI_TRY(read_inputs(loaded->shared, gr_root(loaded->graph), REFUSE_MISSING, &loaded->inputs,
+                        error));
     GRI_TRY(check_output_folders(loaded, &state->sources, error));
-    GRI_TRY(compile_if_declared(state, error));
+    GRI_TRY(compile_or_cache(state, error));
     start_progress(&state->bar, state->files.count);
     gr_status status = run_frames(state, error);
     finish_progress(&state->bar);
+    if (!loaded->inputs.has_image)
+        warn_of_unused_recipe(&loaded->shared->recipe);
     return status;
 }
 

@@ -14,6 +14,8 @@ foreach name : [
   'check',
   'examples',
   'folders',
+  'images',
+  'inputs',
   'inspect',
   'options',
   'plugins',
@@ -24,7 +26,7 @@ foreach name : [
     'test_apps_' + name,
     'test_' + name + '.c',
     link_with: spawn_support,
-    dependencies: test_dep,
+    dependencies: [test_dep, name == 'images' ? image_libraries : []],
   )
   test(
     'apps_' + name,

@@ -155,6 +155,17 @@ void write_function_graph(const char *function)
     write_graph("g.json", text);
 }
 
+void write_identity_of(const char *type, const char *shape)
+{
+    char text[256];
+    snprintf(text, sizeof text,
+             "{'graphrun': 1, 'inputs': [{'name': 'x', 'type': '%s', 'shape': %s}],"
+             " 'nodes': [{'name': 'n', 'op': 'Identity', 'inputs': ['x']}],"
+             " 'outputs': [{'name': 'y', 'from': 'n'}]}",
+             type, shape);
+    write_graph("g.json", text);
+}
+
 void write_reshape_graph(void)
 {
     write_graph("reshape.json",

@@ -55,6 +55,9 @@ void write_sum_graph(void);
 /* Writes "g.json": from a float32 input x [3], the node f, a function of PLUGIN, gives y. */
 void write_function_graph(const char *function);
 
+/* Writes "g.json": its output y is its input x, whose shape is given as JSON. */
+void write_identity_of(const char *type, const char *shape);
+
 /* Writes "reshape.json": the node r gives y, six elements in the shape of the input shape [2]. */
 void write_reshape_graph(void);
 

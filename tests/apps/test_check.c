@@ -107,6 +107,80 @@ TEST(every_data_set_is_checked_for_type_and_shape)
     assert_contains(printed, "it is int32 [1, 2], not float32 [1, 2]");
 }
 
+static void write_folder(const char *model)
+{
+    require(mkdir("m", 0700) == 0 && mkdir("m/test_data_set_0", 0700) == 0);
+    write_graph("m/model.onnx", model);
+}
+
+#define FILE_OF(name) "m/test_data_set_0/" name ".pb"
+
+/* An ONNX tensor: an int8 scalar, with a name of one letter. */
+#define SCALAR(name, value) "\x10\x03\x42\x01" name "\x4a\x01" value
+
+TEST(files_are_matched_by_their_names_or_else_by_position)
+{
+    write_folder("{'graphrun': 1, 'inputs': [{'name': 'w', 'type': 'int8', 'value': 1},"
+                 "   {'name': 'a'}, {'name': 'b'}],"
+                 " 'nodes': [{'name': 'n', 'op': 'Sub', 'inputs': ['a', 'b']},"
+                 "   {'name': 'o', 'op': 'Add', 'inputs': ['a', 'w']}],"
+                 " 'outputs': [{'name': 'y', 'from': 'n'}, {'name': 'z', 'from': 'o'}]}");
+    write_text(FILE_OF("input_0"), SCALAR("b", "\2"));
+    write_text(FILE_OF("input_1"), SCALAR("a", "\5"));
+    write_text(FILE_OF("output_0"), SCALAR("z", "\6"));
+    write_text(FILE_OF("output_1"), SCALAR("y", "\3"));
+    succeeds("check", "m");
+
+    write_text(FILE_OF("input_2"), SCALAR("w", "\2"));
+    write_text(FILE_OF("output_0"), SCALAR("z", "\7"));
+    succeeds("check", "m");
+
+    require(unlink(FILE_OF("input_2")) == 0);
+    write_text(FILE_OF("input_0"), SCALAR("b", "\6"));
+    write_text(FILE_OF("input_1"), SCALAR("q", "\3"));
+    succeeds("check", "m");
+}
+
+TEST(every_type_is_compared_and_none_is_converted)
+{
+    write_folder(ONE_OP);
+    for (gr_type type = GR_FLOAT32; type <= GR_UINT64; type++) {
+        if (gr_type_size(type) == 0)
+            continue;
+        save_tensor(FILE_OF("input_0"), NULL, type, GR_INTS(2, 0));
+        save_tensor(FILE_OF("output_0"), NULL, type, GR_INTS(2, 0));
+        succeeds("check", "m");
+        save_tensor(FILE_OF("input_0"), "\1\100\100\100\100\100\100\100", type, NULL, 0);
+        save_tensor(FILE_OF("output_0"), &(uint64_t){0}, type, NULL, 0);
+        expect_exit(1, GRAPHRUN, "check", "m");
+        assert_contains(printed, ", not 0; 1 of 1 differ");
+    }
+    write_identity_of("float32", "[]");
+    require(rename("g.json", "m/model.onnx") == 0);
+    save_tensor(FILE_OF("input_0"), &(double){0}, GR_FLOAT64, NULL, 0);
+    save_tensor(FILE_OF("output_0"), FLOATS(0), GR_FLOAT32, NULL, 0);
+    expect_exit(1, GRAPHRUN, "check", "m");
+    assert_contains(printed, "float64");
+}
+
+TEST(a_shape_may_come_from_an_input_or_be_known_only_in_the_run)
+{
+    write_folder("{'graphrun': 1, 'inputs': [{'name': 'x'}, {'name': 's'}, {'name': 'zero',"
+                 "   'type': 'int64', 'value': 0}],"
+                 " 'nodes': [{'name': 'given', 'op': 'Reshape', 'inputs': ['x', 's']},"
+                 "   {'name': 'sum', 'op': 'Add', 'inputs': ['s', 'zero']},"
+                 "   {'name': 'late', 'op': 'Reshape', 'inputs': ['x', 'sum']}],"
+                 " 'outputs': [{'name': 'y', 'from': 'given'}, {'name': 'z', 'from': 'late'}]}");
+    save_tensor(FILE_OF("input_0"), FLOATS(1, 2), GR_FLOAT32, GR_INTS(2));
+    save_tensor(FILE_OF("input_1"), (int64_t[]){2, 1}, GR_INT64, GR_INTS(2));
+    save_tensor(FILE_OF("output_0"), FLOATS(1, 2), GR_FLOAT32, GR_INTS(2, 1));
+    save_tensor(FILE_OF("output_1"), FLOATS(1, 2), GR_FLOAT32, GR_INTS(2, 1));
+    succeeds("check", "m");
+    save_tensor(FILE_OF("output_1"), FLOATS(1, 2), GR_FLOAT32, GR_INTS(1, 2));
+    expect_exit(1, GRAPHRUN, "check", "m");
+    assert_contains(printed, "output 'z': it is float32 [2, 1], not float32 [1, 2]");
+}
+
 TEST(a_folder_with_nothing_to_compare_fails)
 {
     const char *folders[] = {"no_model", "no_input", "no_output"};
@@ -132,6 +206,9 @@ int main(void)
         IN_FOLDER(integers_must_be_exact),
         IN_FOLDER(a_network_is_also_judged_as_a_whole),
         IN_FOLDER(every_data_set_is_checked_for_type_and_shape),
+        IN_FOLDER(files_are_matched_by_their_names_or_else_by_position),
+        IN_FOLDER(every_type_is_compared_and_none_is_converted),
+        IN_FOLDER(a_shape_may_come_from_an_input_or_be_known_only_in_the_run),
         IN_FOLDER(a_folder_with_nothing_to_compare_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

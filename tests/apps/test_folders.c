@@ -98,7 +98,7 @@ TEST(bad_files_are_reported_even_first_and_other_shapes_run)
     write_text("in/a", "no tensor");
     save_tensor("in/b.npy", FLOATS(1, 2), GR_FLOAT32, GR_INTS(1, 2));
     save_row("in/c.npy", 1);
-    save_tensor("in/d.npy", (int32_t[]){1, 2, 3}, GR_INT32, GR_INTS(1, 3));
+    save_tensor("in/d.npy", (int32_t[]){1, 2, INT32_MAX}, GR_INT32, GR_INTS(1, 3));
     save_tensor("in/e.npy", FLOATS(1, 2, 3, 4, 5, 6), GR_FLOAT32, GR_INTS(2, 3));
     require(symlink("nowhere", "in/f.npy") == 0 && mkfifo("in/g.npy", 0600) == 0);
     save_row("in/h.npy", 7);
@@ -106,7 +106,7 @@ TEST(bad_files_are_reported_even_first_and_other_shapes_run)
     assert_statuses("in/a failed,in/b.npy failed,in/c.npy ok,in/d.npy failed,in/e.npy ok,"
                     "in/f.npy failed,in/g.npy failed,in/h.npy ok,");
     assert_contains(printed, "\"message\":\"it is not a regular file\"");
-    assert_contains(complaints, "graphrun: in/d.npy: the graph: input 0 (a) is declared as");
+    assert_contains(complaints, "graphrun: in/d.npy: it is int32, and element [0, 2] is");
     assert_contains(complaints, "graphrun: in/f.npy: cannot open it");
     assert_contains(complaints, "5 of 8 files failed\n");
     assert_file_holds("out/c.npy", FLOATS(11, 22, 33), 3);
@@ -241,8 +241,8 @@ TEST(json_has_the_top_classes_of_a_single_file_too)
                              "{\"row\":1,\"class\":1,\"label\":\"dog\",\"score\":70}],");
     succeeds(REFERENCE_GRAPH, "--json");
     assert_contains(printed, "\"top\":[],");
-    expect_exit(1, GRAPHRUN, "sum.json", "-i", "labels", "--json");
-    assert_statuses("labels failed,");
+    expect_exit(1, GRAPHRUN, "sum.json", "-i", "sum.json", "--json");
+    assert_statuses("sum.json failed,");
 }
 
 TEST(the_classifier_names_each_sample)

@@ -45,6 +45,47 @@ TEST(dot_joins_the_steps)
     assert_contains(printed, "  step0 -> step1;\n}\n");
 }
 
+TEST(dynamic_steps_are_marked)
+{
+    write_reshape_graph();
+    succeeds("inspect", "reshape.json");
+    assert_contains(printed, "  dynamic: ");
+    succeeds("inspect", "reshape.json", "--json");
+    assert_contains(printed, "\"dynamic\":true");
+    succeeds("inspect", "reshape.json", "--dot");
+    assert_contains(printed, "style=dashed");
+    succeeds("inspect", CLASSIFIER, "--json");
+    assert_null(strstr(printed, "\"dynamic\":true"));
+}
+
+#define CHILD(op)                                                                                  \
+    "{'inputs': [{'name': 'v'}], 'nodes': [{'name': 'inner', 'op': '" op "', 'inputs': ['v']}],"   \
+    " 'outputs': [{'name': 'w', 'from': 'inner'}]}"
+
+TEST(the_steps_of_maps_and_branches_follow_their_parents)
+{
+    write_graph("g.json",
+                "{'graphrun': 1, 'inputs': [{'name': 'x', 'type': 'float32', 'shape': [2, 3]},"
+                "   {'name': 'c', 'type': 'bool', 'shape': []}],"
+                " 'nodes': [{'name': 'm', 'map': true, 'inputs': ['x'], 'graph': " CHILD(
+                    "Relu") "},"
+                            "   {'name': 'i', 'op': 'If', 'inputs': ['c', 'm'],"
+                            "    'then': " CHILD("Tanh") ", 'else': " CHILD(
+                                "Sigmoid") "}],"
+                                           " 'outputs': [{'name': 'y', 'from': 'i'}]}");
+    succeeds("inspect", "g.json");
+    assert_contains(printed, "m (map)\n0.each.0  ");
+    assert_contains(printed, "m/inner (Relu)\n       1  ");
+    assert_contains(printed, "i (If)\n1.then.0  ");
+    assert_contains(printed, "i/then/inner (Tanh)\n1.else.0  ");
+    succeeds("inspect", "g.json", "--json");
+    assert_contains(printed, "\"each\":[{\"nodes\":[{\"name\":\"m/inner\"");
+    assert_contains(printed, "\"else\":[{\"nodes\":[{\"name\":\"i/else/inner\"");
+    succeeds("inspect", "g.json", "--dot");
+    assert_contains(printed, "subgraph cluster_step1_then {\n  label=\"then\";\n  step1_then0 [");
+    assert_contains(printed, "}\n  step1 -> step1_then0 [style=dotted];\n");
+}
+
 static void write_graph_naming(const char *name)
 {
     char text[1000];
@@ -75,6 +116,34 @@ TEST(a_name_stays_inside_its_dot_label)
     assert_contains(printed, "[label=\"\\\"];?&amp;lt;\\\\ (Add)\\n");
 }
 
+/* A quote, a backslash, a newline, an escape, a C1 control and a stray byte. */
+#define AWKWARD "\"\\\n\033\302\233\377"
+
+TEST(every_awkward_byte_of_a_models_name_stays_text_in_every_form)
+{
+    static const char model[] = "\x08\x08\x42\x02\x10\x0d\x3a\x2c"                 /* opset 13 */
+                                "\x0a\x12\x0a\x01x\x12\x07" AWKWARD "\x22\x04Relu" /* the node */
+                                "\x5a\x0b\x0a\x01x\x12\x06\x0a\x04\x08\x01\x12\0"  /* a float x */
+                                "\x62\x09\x0a\x07" AWKWARD;                        /* the output */
+    FILE *file = fopen("m.onnx", "wb");
+    require(file && fwrite(model, sizeof model - 1, 1, file) == 1 && fclose(file) == 0);
+    save_tensor("x.npy", FLOATS(2), GR_FLOAT32, NULL, 0);
+
+    succeeds("m.onnx", "-i", "x.npy");
+    assert_string_equal(printed, "\"\\????: float32 []\n  2\n");
+    succeeds("inspect", "m.onnx");
+    assert_contains(printed, "  \"\\???? (Relu)\n");
+    succeeds("bench", "m.onnx", "--profile", "--runs", "1");
+    assert_contains(printed, "  \"\\???? (Relu)\n");
+    succeeds("inspect", "m.onnx", "--dot");
+    assert_contains(printed, "[label=\"\\\"\\\\???? (Relu)\\n");
+    succeeds("inspect", "m.onnx", "--json");
+    assert_contains(printed, "{\"name\":\"\\\"\\\\\\n\\u001b??\",\"op\":\"Relu\"}");
+    cJSON_Delete(printed_json());
+    succeeds("m.onnx", "-i", "x.npy", "--json");
+    assert_contains(printed, "{\"name\":\"\\\"\\\\\\n\\u001b??\",\"type\"");
+}
+
 TEST(bytes_that_are_not_utf8_are_replaced)
 {
     /* A stray byte, an overlong '/', a surrogate, a number past Unicode, and a cut character. */
@@ -95,8 +164,11 @@ int main(void)
         IN_FOLDER(a_given_input_sets_the_shapes),
         IN_FOLDER(json_lists_the_steps_and_what_they_wait_for),
         IN_FOLDER(dot_joins_the_steps),
+        IN_FOLDER(dynamic_steps_are_marked),
+        IN_FOLDER(the_steps_of_maps_and_branches_follow_their_parents),
         IN_FOLDER(a_name_cannot_steer_the_terminal),
         IN_FOLDER(a_name_stays_inside_its_dot_label),
+        IN_FOLDER(every_awkward_byte_of_a_models_name_stays_text_in_every_form),
         IN_FOLDER(bytes_that_are_not_utf8_are_replaced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
