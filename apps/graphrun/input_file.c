@@ -26,7 +26,7 @@ static gr_status fit_shape(gr_tensor *found, const gr_tensor *wanted, gr_error *
         if (has_shape_for(batch, wanted))
             *found = batch;
     }
-    if (wanted->data || has_shape_for(*found, wanted))
+    if (has_shape_for(*found, wanted))
         return GR_OK;
     return GRI_FAIL(error, GR_INVALID, "its shape is %s, but the input's is %s",
                     gri_shape_text(found).text, gri_shape_text(wanted).text);

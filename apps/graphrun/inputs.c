@@ -7,6 +7,7 @@
 #include "shapes.h"
 
 #include "base/tensor.h"
+#include "graph/graph.h"
 
 #include <unistd.h>
 
@@ -156,9 +157,12 @@ gr_status assign_inputs(const gr_node *root, const word_list *arguments, input_s
         .tensors = new_array(count, sizeof *inputs->tensors),
         .owned = new_array(count, sizeof *inputs->owned),
     };
+    GRI_TRY(assign_paths(root, arguments, inputs->paths, count, error));
+    /* A file replaces the default, so it need only fit the declaration that the default hides. */
     for (size_t i = 0; i < count; i++)
-        inputs->wanted[i] = declared_input(root, i).tensor;
-    return assign_paths(root, arguments, inputs->paths, count, error);
+        inputs->wanted[i] =
+            inputs->paths[i] ? root->inputs.items[i].tensor : declared_input(root, i).tensor;
+    return GR_OK;
 }
 
 bool mark_folders(input_set *inputs)
@@ -176,7 +180,6 @@ gr_status read_inputs(const environment *shared, const gr_node *root, missing_in
 {
     GRI_TRY(read_files(shared, root, missing, inputs, error));
     if (missing != REFUSE_MISSING) {
-        /* Files come before the defaults that they may have replaced. */
         share_extents(root, inputs->tensors, inputs->wanted);
         share_extents(root, inputs->wanted, inputs->wanted);
     }

@@ -16,7 +16,7 @@ typedef struct input_set {
     size_t count;
     const char **paths; /* NULL where none is given */
     bool *is_streamed;  /* its path is a folder of files, which the set does not read */
-    gr_tensor *wanted;  /* as declared, with what --shape adds; a default has its data */
+    gr_tensor *wanted;  /* as declared, with what --shape adds; or the default, if it serves */
     gr_tensor *tensors; /* zeroed where the default serves, or the input is streamed */
     gr_tensor **owned;  /* what holds their data */
     bool is_exact;      /* files are tensors, and are not converted */

@@ -160,13 +160,13 @@ static gr_status change_plan(streaming *state, const gr_tensor *streamed, gr_err
 }
 
 /* Where the streamed shapes are known beforehand, the graph's faults are its own and not some
- * file's. An input with a default shows that one's shape, and may take others. */
+ * file's. */
 static gr_status compile_or_cache(streaming *state, gr_error *error)
 {
     model *loaded = state->loaded;
     const input_set *inputs = &loaded->inputs;
     for (size_t i = 0; i < inputs->count; i++)
-        if (inputs->is_streamed[i] && (gri_is_open(&inputs->wanted[i]) || inputs->wanted[i].data))
+        if (inputs->is_streamed[i] && gri_is_open(&inputs->wanted[i]))
             return cache_plans(loaded, error);
     GRI_TRY(change_plan(state, inputs->wanted, error));
     drop_graph(loaded);

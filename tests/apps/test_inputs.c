@@ -56,6 +56,18 @@ TEST(a_missing_batch_axis_is_added_only_if_it_can_be_one)
     refuses(1, "its shape is [3], but the input's is [2, 3]", "g.json", "-i", "x.npy");
 }
 
+TEST(a_file_need_not_be_like_the_default_that_it_replaces)
+{
+    write_graph("g.json", "{'graphrun': 1, 'inputs': [{'name': 'x', 'value': [1, 2]}],"
+                          " 'nodes': [{'name': 'n', 'op': 'Identity', 'inputs': ['x']}],"
+                          " 'outputs': [{'name': 'y', 'from': 'n'}]}");
+    save_tensor("x.npy", (int32_t[]){4, 5, 6}, GR_INT32, GR_INTS(3));
+    succeeds("g.json", "-i", "x.npy");
+    assert_contains(printed, "y: int32 [3]\n");
+    succeeds("inspect", "g.json", "--shape", "x=2x7");
+    assert_contains(printed, "y: float32 [2, 7]\n");
+}
+
 TEST(a_raw_file_must_have_exactly_the_inputs_size)
 {
     write_identity_of("uint8", "[null, 4]");
@@ -185,6 +197,7 @@ int main(void)
         IN_FOLDER(values_that_fit_are_converted),
         IN_FOLDER(values_that_do_not_fit_are_refused),
         IN_FOLDER(a_missing_batch_axis_is_added_only_if_it_can_be_one),
+        IN_FOLDER(a_file_need_not_be_like_the_default_that_it_replaces),
         IN_FOLDER(a_raw_file_must_have_exactly_the_inputs_size),
         IN_FOLDER(a_damaged_tensor_file_is_not_taken_for_a_raw_one),
         IN_FOLDER(an_extent_reaches_every_input_that_shares_its_symbol),
