@@ -302,37 +302,53 @@ static gr_status compute_tuples(const gri_call *call)
     return GR_OK;
 }
 
-#define INDEXING_OP(name, inputs, attributes, kind)                                                \
-    {                                                                                              \
-        (name), (inputs), (attributes), .parameter_bytes = sizeof(indexing),                       \
-                                        .infer = infer_##kind, .compute = compute_##kind,          \
-                                        .flops = gri_no_flops                                      \
-    }
-
-static const gri_input_rule gather_inputs[] = {
-    {"data", GRI_ALL_TYPES},
-    {"indices", GRI_INDEX_TYPES},
-    {NULL},
-};
-
-static const gri_input_rule scatter_inputs[] = {
-    {"data", GRI_ALL_TYPES},
-    {"indices", GRI_INDEX_TYPES},
-    {"updates", GRI_LIKE_FIRST},
-    {NULL},
-};
-
 const gri_op gri_gather_ops[] = {
-    INDEXING_OP("Gather", gather_inputs, GRI_ATTRIBUTES({"axis", GRI_INT, GRI_OPTIONAL}), gather),
-    INDEXING_OP("GatherElements", gather_inputs, GRI_ATTRIBUTES({"axis", GRI_INT, GRI_OPTIONAL}),
-                elements),
-    INDEXING_OP("GatherND", gather_inputs, GRI_ATTRIBUTES({"batch_dims", GRI_INT, GRI_OPTIONAL}),
-                tuples),
-    INDEXING_OP(
-        "ScatterElements", scatter_inputs,
+    {
+        "Gather",
+        GRI_INPUTS({"data", GRI_ALL_TYPES}, {"indices", GRI_INDEX_TYPES}),
+        GRI_ATTRIBUTES({"axis", GRI_INT, GRI_OPTIONAL}),
+        .parameter_bytes = sizeof(indexing),
+        .infer = infer_gather,
+        .compute = compute_gather,
+        .flops = gri_no_flops,
+    },
+    {
+        "GatherElements",
+        GRI_INPUTS({"data", GRI_ALL_TYPES}, {"indices", GRI_INDEX_TYPES}),
+        GRI_ATTRIBUTES({"axis", GRI_INT, GRI_OPTIONAL}),
+        .parameter_bytes = sizeof(indexing),
+        .infer = infer_elements,
+        .compute = compute_elements,
+        .flops = gri_no_flops,
+    },
+    {
+        "GatherND",
+        GRI_INPUTS({"data", GRI_ALL_TYPES}, {"indices", GRI_INDEX_TYPES}),
+        GRI_ATTRIBUTES({"batch_dims", GRI_INT, GRI_OPTIONAL}),
+        .parameter_bytes = sizeof(indexing),
+        .infer = infer_tuples,
+        .compute = compute_tuples,
+        .flops = gri_no_flops,
+    },
+    {
+        "ScatterElements",
+        GRI_INPUTS({"data", GRI_ALL_TYPES}, {"indices", GRI_INDEX_TYPES},
+                   {"updates", GRI_LIKE_FIRST}),
         GRI_ATTRIBUTES({"axis", GRI_INT, GRI_OPTIONAL}, {"reduction", GRI_STRING, GRI_OPTIONAL}),
-        elements),
-    INDEXING_OP("ScatterND", scatter_inputs,
-                GRI_ATTRIBUTES({"reduction", GRI_STRING, GRI_OPTIONAL}), tuples),
+        .parameter_bytes = sizeof(indexing),
+        .infer = infer_elements,
+        .compute = compute_elements,
+        .flops = gri_no_flops,
+    },
+    {
+        "ScatterND",
+        GRI_INPUTS({"data", GRI_ALL_TYPES}, {"indices", GRI_INDEX_TYPES},
+                   {"updates", GRI_LIKE_FIRST}),
+        GRI_ATTRIBUTES({"reduction", GRI_STRING, GRI_OPTIONAL}),
+        .parameter_bytes = sizeof(indexing),
+        .infer = infer_tuples,
+        .compute = compute_tuples,
+        .flops = gri_no_flops,
+    },
     {NULL},
 };

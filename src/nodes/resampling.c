@@ -253,7 +253,7 @@ static void extrapolate(resampler *state, size_t count)
 
 static void resample_from(resampler *state, int axis, int blends, size_t from)
 {
-    if (axis == state->depth) {
+    if (axis >= state->depth) {
         write_run(state, blends, from);
         return;
     }

@@ -305,12 +305,13 @@ static size_t find_nonzero(const gr_tensor *input, const gr_tensor *output)
 {
     size_t count = gr_tensor_count(input);
     size_t found = 0;
-    const uint8_t *bytes = gr_type_size(input->type) == 1 ? input->data : NULL;
+    bool is_bytes = gr_type_size(input->type) == 1;
+    const uint8_t *bytes = input->data;
     gr_tensor places = *output;
     for (size_t i = 0; i < count; i++) {
         /* Writing each, and keeping some, leaves no branch to mispredict. */
         store_index(&places, found, i);
-        found += bytes ? bytes[i] != 0 : gri_load_double(input, i) != 0;
+        found += is_bytes ? bytes[i] != 0 : gri_load_double(input, i) != 0;
     }
     return found;
 }
