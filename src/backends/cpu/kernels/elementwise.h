@@ -64,10 +64,10 @@ INLINE vector unary_of(vector x, gri_unary function, float parameter)
     return x;
 }
 
-/* The choice of function stays inside these loops. Its branch is always predicted, and costs less
- * than the memory that the loop moves. */
-static void activate(const gri_map_call *given, gri_activation activation)
+INLINE void activate_by(const gri_map_call *given, gri_activation activation,
+                        gri_activation_kind kind)
 {
+    activation.kind = kind;
     const gri_map_call *call = PRIVATE_COPY(gri_map_call, given);
     for (size_t row = 0; row < call->rows; row++) {
         const float *input = call->input + row * call->pitch;
@@ -81,7 +81,21 @@ static void activate(const gri_map_call *given, gri_activation activation)
     }
 }
 
-static void unary(const gri_map_call *given, gri_unary function, float parameter)
+static void activate(const gri_map_call *call, gri_activation activation)
+{
+    switch (activation.kind) {
+        SPECIALISE(GRI_NO_ACTIVATION, activate_by, call, activation);
+        SPECIALISE(GRI_CLAMP, activate_by, call, activation);
+        SPECIALISE(GRI_LEAKY_RELU, activate_by, call, activation);
+        SPECIALISE(GRI_SIGMOID, activate_by, call, activation);
+        SPECIALISE(GRI_TANH, activate_by, call, activation);
+        SPECIALISE(GRI_HARD_SIGMOID, activate_by, call, activation);
+        SPECIALISE(GRI_HARD_SWISH, activate_by, call, activation);
+        SPECIALISE(GRI_SWISH, activate_by, call, activation);
+    }
+}
+
+INLINE void unary_by(const gri_map_call *given, float parameter, gri_unary function)
 {
     const gri_map_call *call = PRIVATE_COPY(gri_map_call, given);
     for (size_t row = 0; row < call->rows; row++) {
@@ -93,6 +107,26 @@ static void unary(const gri_map_call *given, gri_unary function, float parameter
         size_t rest = call->length - i;
         if (rest > 0)
             store_some(output + i, unary_of(load_some(input + i, rest), function, parameter), rest);
+    }
+}
+
+static void unary(const gri_map_call *call, gri_unary function, float parameter)
+{
+    switch (function) {
+        SPECIALISE(GRI_NEGATE, unary_by, call, parameter);
+        SPECIALISE(GRI_ABSOLUTE, unary_by, call, parameter);
+        SPECIALISE(GRI_SQUARE_ROOT, unary_by, call, parameter);
+        SPECIALISE(GRI_EXPONENTIAL, unary_by, call, parameter);
+        SPECIALISE(GRI_LOGARITHM, unary_by, call, parameter);
+        SPECIALISE(GRI_RECIPROCAL, unary_by, call, parameter);
+        SPECIALISE(GRI_ERROR_FUNCTION, unary_by, call, parameter);
+        SPECIALISE(GRI_GELU, unary_by, call, parameter);
+        SPECIALISE(GRI_GELU_BY_TANH, unary_by, call, parameter);
+        SPECIALISE(GRI_SOFTPLUS, unary_by, call, parameter);
+        SPECIALISE(GRI_MISH, unary_by, call, parameter);
+        SPECIALISE(GRI_ELU, unary_by, call, parameter);
+        SPECIALISE(GRI_WHOLE_POWER, unary_by, call, parameter);
+        SPECIALISE(GRI_FRACTIONAL_POWER, unary_by, call, parameter);
     }
 }
 
@@ -129,7 +163,7 @@ INLINE vector binary_of(const gri_binary_call *call, gri_binary function, size_t
     return a;
 }
 
-static void binary(const gri_binary_call *given, gri_binary function)
+INLINE void binary_by(const gri_binary_call *given, gri_binary function)
 {
     const gri_binary_call *call = PRIVATE_COPY(gri_binary_call, given);
     for (size_t row = 0; row < call->rows; row++) {
@@ -140,6 +174,20 @@ static void binary(const gri_binary_call *given, gri_binary function)
         size_t rest = call->length - i;
         if (rest > 0)
             store_some(output + i, binary_of(call, function, row, i, rest), rest);
+    }
+}
+
+static void binary(const gri_binary_call *call, gri_binary function)
+{
+    switch (function) {
+        SPECIALISE(GRI_ADD, binary_by, call);
+        SPECIALISE(GRI_SUBTRACT, binary_by, call);
+        SPECIALISE(GRI_MULTIPLY, binary_by, call);
+        SPECIALISE(GRI_DIVIDE, binary_by, call);
+        SPECIALISE(GRI_MAXIMUM, binary_by, call);
+        SPECIALISE(GRI_MINIMUM, binary_by, call);
+        SPECIALISE(GRI_LEAK, binary_by, call);
+        SPECIALISE(GRI_SCALE_AND_SHIFT, binary_by, call);
     }
 }
 

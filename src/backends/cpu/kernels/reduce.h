@@ -141,21 +141,11 @@ INLINE void reduce_by(const gri_reduce_call *given, bool along_rows, gri_fold fo
 INLINE void reduce(const gri_reduce_call *call, bool along_rows)
 {
     switch (call->fold) {
-    case GRI_SUM:
-        reduce_by(call, along_rows, GRI_SUM);
-        break;
-    case GRI_SUM_OF_MAGNITUDES:
-        reduce_by(call, along_rows, GRI_SUM_OF_MAGNITUDES);
-        break;
-    case GRI_SUM_OF_SQUARES:
-        reduce_by(call, along_rows, GRI_SUM_OF_SQUARES);
-        break;
-    case GRI_LARGEST:
-        reduce_by(call, along_rows, GRI_LARGEST);
-        break;
-    case GRI_SMALLEST:
-        reduce_by(call, along_rows, GRI_SMALLEST);
-        break;
+        SPECIALISE(GRI_SUM, reduce_by, call, along_rows);
+        SPECIALISE(GRI_SUM_OF_MAGNITUDES, reduce_by, call, along_rows);
+        SPECIALISE(GRI_SUM_OF_SQUARES, reduce_by, call, along_rows);
+        SPECIALISE(GRI_LARGEST, reduce_by, call, along_rows);
+        SPECIALISE(GRI_SMALLEST, reduce_by, call, along_rows);
     }
 }
 

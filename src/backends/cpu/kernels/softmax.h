@@ -47,22 +47,28 @@ INLINE vector softmax_share(vector sum, bool takes_logarithm)
 
 INLINE void softmax_row(const float *input, float *output, size_t length, bool takes_logarithm)
 {
+    size_t rest = length % LANES;
+    size_t whole = length - rest;
     vector largest = splat(-INFINITY);
-    for (size_t i = 0; i < length; i += LANES) {
-        size_t lanes = lanes_at(i, length);
+    for (size_t i = 0; i < whole; i += LANES)
+        largest = at_least(largest, load(input + i));
+    if (rest > 0)
         largest =
-            at_least(largest, choose(first_lanes(lanes), load_some(input + i, lanes), largest));
-    }
+            at_least(largest, choose(first_lanes(rest), load_some(input + whole, rest), largest));
     largest = largest_lane(largest);
     careful_sum sum = {splat(0), splat(0)};
-    for (size_t i = 0; i < length; i += LANES) {
-        size_t lanes = lanes_at(i, length);
-        vector weight = softmax_weight(input + i, output + i, lanes, largest, takes_logarithm);
-        add_carefully(&sum, choose(first_lanes(lanes), weight, splat(0)));
+    for (size_t i = 0; i < whole; i += LANES)
+        add_carefully(&sum, softmax_weight(input + i, output + i, LANES, largest, takes_logarithm));
+    if (rest > 0) {
+        vector weight =
+            softmax_weight(input + whole, output + whole, rest, largest, takes_logarithm);
+        add_carefully(&sum, choose(first_lanes(rest), weight, splat(0)));
     }
     vector share = softmax_share(fold_lanes(sum.total, GRI_SUM), takes_logarithm);
-    for (size_t i = 0; i < length; i += LANES)
-        softmax_finish(input + i, output + i, lanes_at(i, length), largest, share, takes_logarithm);
+    for (size_t i = 0; i < whole; i += LANES)
+        softmax_finish(input + i, output + i, LANES, largest, share, takes_logarithm);
+    if (rest > 0)
+        softmax_finish(input + whole, output + whole, rest, largest, share, takes_logarithm);
 }
 
 static void softmax_rows(const gri_map_call *call, bool takes_logarithm)

@@ -21,6 +21,13 @@
  * the compiler would read the original's fields again after each one. */
 #define PRIVATE_COPY(type, given) (&(const type[]){*(given)}[0])
 
+/* A case that calls an INLINE body with its label, now a constant, as the last argument. So the
+ * choice is made once, and each loop holds only its own code. */
+#define SPECIALISE(label, body, ...)                                                               \
+    case label:                                                                                    \
+        body(__VA_ARGS__, label);                                                                  \
+        break
+
 typedef float vector __attribute__((vector_size(LANES * sizeof(float))));
 typedef int32_t integers __attribute__((vector_size(sizeof(vector))));
 typedef uint32_t bits __attribute__((vector_size(sizeof(vector))));
