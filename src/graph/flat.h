@@ -37,6 +37,7 @@ typedef struct gri_value {
     gri_need need;
     bool is_dynamic; /* only a run can tell its shape, so `tensor` may be open */
     gri_expectation *expectations;
+    struct gri_value *widened; /* of a float16 value: the same in float32, perhaps less rounded */
 
     /* Set while lowering. */
     int layout;

@@ -26,5 +26,7 @@ gr_status gri_compile_child(gri_compilation *compilation, const gri_leaf *leaf, 
         if (!GRI_PUSH(&plan->arena, &plan->warnings, made->warnings.items[i]))
             return GRI_NO_MEMORY(error);
     plan->report.weight_bytes += made->report.weight_bytes;
-    return GR_OK;
+    /* Nested branches double at each level. A run's tables are about the size of its plan's. */
+    gri_add_run_bytes(plan, made->arena.bytes, 1);
+    return gri_spend(compilation->budget, made->arena.bytes, "the plan of a child graph", error);
 }

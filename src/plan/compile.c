@@ -19,6 +19,7 @@ static gr_status run_passes(gri_compilation *compilation)
         gri_resolve_ops,
         gri_settle_inputs,
         gri_infer,
+        gri_widen,
         gri_fold,
         gri_place,
         gri_fuse,

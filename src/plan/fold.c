@@ -56,7 +56,10 @@ static gr_status compute(gri_compilation *compilation, gri_leaf *leaf)
 
 gr_status gri_try_folding(gri_compilation *compilation, gri_leaf *leaf)
 {
-    if (!needs_only_constants(leaf) && !outputs_are_empty(leaf))
+    /* Compiling has one thread and cannot be cancelled, so long work is left to the runs. An op
+     * that only bounds its outputs has no static shape unless it is folded. */
+    bool is_quick = leaf->flops < 1e9 || leaf->op->bounds_outputs;
+    if (!(is_quick && needs_only_constants(leaf)) && !outputs_are_empty(leaf))
         return GR_OK;
     compilation->plan->report.folded_count++;
     if (!leaf->op->is_view || leaf->output_count > 1 || !gri_is_constant(leaf->inputs[0]))
@@ -78,6 +81,16 @@ static bool is_needed(const gri_leaf *leaf)
     return gri_class_of(leaf)->has_effects;
 }
 
+/* Files name outputs that nothing reads, such as Dropout's mask, and those keep an op off its fast
+ * path. */
+static void drop_unread_outputs(gri_leaf *leaf)
+{
+    while (leaf->kind == GRI_OP_LEAF && leaf->output_count > 1 &&
+           leaf->outputs[leaf->output_count - 1]->readers == 0 &&
+           !leaf->outputs[leaf->output_count - 1]->is_output)
+        leaf->output_count--;
+}
+
 /* Drops the leaves that were folded or that nothing reads, and counts each value's readers. */
 static void prune(gri_flat *flat)
 {
@@ -87,7 +100,9 @@ static void prune(gri_flat *flat)
             if (leaves[i]->inputs[port])
                 leaves[i]->inputs[port]->readers = 0;
     for (size_t i = flat->leaves.count; i-- > 0;) {
-        if (!is_needed(leaves[i]))
+        if (is_needed(leaves[i]))
+            drop_unread_outputs(leaves[i]);
+        else
             leaves[i] = NULL;
         for (size_t port = 0; leaves[i] && port < leaves[i]->input_count; port++) {
             gri_value *input = leaves[i]->inputs[port];

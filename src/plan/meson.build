@@ -22,4 +22,5 @@ sources += files(
   'place.c',
   'plan.c',
   'vocabulary.c',
+  'widen.c',
 )

@@ -32,6 +32,9 @@ gr_status gri_settle_inputs(gri_compilation *compilation);
 /* Checks every leaf, and gives every value its type and shape. */
 gr_status gri_infer(gri_compilation *compilation);
 
+/* Moves ops on float16 to float32. */
+gr_status gri_widen(gri_compilation *compilation);
+
 /* Drops the leaves that no output needs, and computes those that read only constants. */
 gr_status gri_fold(gri_compilation *compilation);
 

@@ -27,9 +27,6 @@ static const char *const disputed_in_debian[] = {
 static const char *const disputed_in_newest[] = {
     /* The pool has no pads, yet the answer counts the overhang of ceil_mode as padding. */
     "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True",
-    /* The answer rounds to float16 at each step inside Softmax. With each op rounded once, 2 of its
-     * 192 elements are just past the tolerance. */
-    "test_attention_4d_causal_fp16_expanded",
     NULL,
 };
 

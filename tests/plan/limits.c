@@ -68,6 +68,45 @@ TEST(constants_folded_results_and_the_arena_count_as_memory)
     assert_refused(graph, NULL, GR_OVER_LIMIT, "for a run's values");
 }
 
+TEST(long_work_on_constants_is_left_to_the_run)
+{
+    start((gr_graph_options){0});
+    gr_node *zeros = add_op(root, NULL, "ConstantOfShape", add_ints(root, GR_INTS(1024, 1024)));
+    add_result(root, add_op(root, NULL, "MatMul", zeros, zeros), "y");
+    fixture running = fixture_start(graph, 0, NULL);
+    assert_int_equal(running.report->folded_count, 1);
+    assert_int_equal(count_kernels(&running, "gemm"), 1);
+    fixture_stop(&running);
+    gr_graph_destroy(graph);
+}
+
+static void add_choices(gr_node *parent, int depth)
+{
+    gr_node *choice = gr_create_if_node(parent, NULL);
+    int condition = gr_add_input(parent, "condition", GR_BOOL, NULL, 0);
+    for (int port = 0; port < (depth > 0 ? 2 : 1); port++)
+        gr_bind_input(choice, condition, port);
+    for (int side = 0; side < 2; side++) {
+        gr_node *branch = gr_branch(choice, side);
+        if (depth > 0)
+            add_choices(branch, depth - 1);
+        else
+            add_result(branch, add_ints(branch, GR_INTS(side)), "y");
+    }
+    add_result(parent, choice, "y");
+}
+
+TEST(the_plans_of_nested_branches_count_as_memory)
+{
+    start((gr_graph_options){.max_memory_bytes = 1 << 20});
+    add_choices(root, 2);
+    assert_compiles();
+    gr_graph_destroy(graph);
+    start((gr_graph_options){.max_memory_bytes = 1 << 20});
+    add_choices(root, 9);
+    assert_refused(graph, NULL, GR_OVER_LIMIT, "over the memory limit");
+}
+
 TEST(a_dynamic_value_past_the_limit_fails_only_its_run)
 {
     start((gr_graph_options){.max_memory_bytes = 1 << 20});
@@ -93,6 +132,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nodes_nesting_and_rank_can_be_limited),
         cmocka_unit_test(constants_folded_results_and_the_arena_count_as_memory),
+        cmocka_unit_test(long_work_on_constants_is_left_to_the_run),
+        cmocka_unit_test(the_plans_of_nested_branches_count_as_memory),
         cmocka_unit_test(a_dynamic_value_past_the_limit_fails_only_its_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

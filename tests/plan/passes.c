@@ -202,6 +202,53 @@ TEST(constants_and_shapes_are_folded_and_unused_nodes_dropped)
     fixture_stop(&running);
 }
 
+static gr_node *add_cast(gr_node *input, gr_type type)
+{
+    gr_node *cast = add_op(root, NULL, "Cast", input);
+    gr_set_int(cast, "to", type);
+    return cast;
+}
+
+/* In float16, 2048 + 1 is 2048. */
+TEST(float16_ops_take_the_tuned_path_and_round_only_at_casts)
+{
+    gr_node *half = add_cast(start(), GR_FLOAT16);
+    gr_tensor large = gr_tensor_wrap(&(float){2048}, GR_FLOAT32, NULL, 0);
+    gr_node *offset = add_cast(gr_create_constant(root, NULL, &large), GR_FLOAT16);
+    gr_node *sum = add_op(root, NULL, "Add", half, offset);
+    add_result(root,
+               add_cast(add_op(root, NULL, "Sub", add_cast(sum, GR_FLOAT16), offset), GR_FLOAT32),
+               "unrounded");
+    add_result(
+        root,
+        add_cast(add_op(root, NULL, "Sub", add_cast(add_cast(sum, GR_FLOAT32), GR_FLOAT16), offset),
+                 GR_FLOAT32),
+        "rounded");
+    fixture running = fixture_start(graph, 0, NULL);
+    gr_tensor *input = random_tensor(&seed, GR_INTS(1, 6, 7, 5));
+    *(float *)input->data = 1;
+    fixture_run(&running, input, 1);
+    assert_true(*(float *)fixture_output(&running, 0).data == 1);
+    assert_true(*(float *)fixture_output(&running, 1).data == 0);
+    for (size_t i = 0; i < running.report->step_count; i++)
+        if (strcmp(running.report->steps[i].kernel, "reference") == 0)
+            assert_string_equal(running.report->steps[i].nodes->op, "Cast");
+    gr_tensor_destroy(input);
+    fixture_stop(&running);
+    gr_graph_destroy(graph);
+}
+
+TEST(an_output_that_is_named_but_unread_costs_nothing)
+{
+    gr_node *conv = add_conv("conv", start());
+    gr_node *dropout = add_op(root, NULL, "Dropout", conv);
+    gr_name_output(dropout, 1, "mask");
+    add_result(root, dropout, "y");
+    fixture running = run_checked();
+    assert_int_equal(count_kernels(&running, "reference"), 0);
+    fixture_stop(&running);
+}
+
 TEST(a_constant_op_outlives_the_graph_under_any_hint)
 {
     start();
@@ -281,6 +328,8 @@ int main(void)
         cmocka_unit_test(a_matrix_product_takes_an_epilogue_with_its_own_bias_scaled),
         cmocka_unit_test(fusion_and_layouts_stop_at_another_back_end),
         cmocka_unit_test(constants_and_shapes_are_folded_and_unused_nodes_dropped),
+        cmocka_unit_test(float16_ops_take_the_tuned_path_and_round_only_at_casts),
+        cmocka_unit_test(an_output_that_is_named_but_unread_costs_nothing),
         cmocka_unit_test(a_constant_op_outlives_the_graph_under_any_hint),
         cmocka_unit_test(a_weight_that_is_an_input_is_packed_once_for_all_its_readers),
         cmocka_unit_test(an_unmet_hint_falls_back_with_one_warning_or_is_refused),
