@@ -11,8 +11,8 @@ static gri_attribute *start(gr_node *node, const char *name, gri_attribute_kind 
         return gri_mistake(node, GR_INVALID, "attribute '%s' lacks a name or a value",
                            name ? name : "");
     if (!node->op)
-        return gri_mistake(node, GR_INVALID, "it is not an op or a function, so it has no attribute '%s'",
-                           name);
+        return gri_mistake(node, GR_INVALID,
+                           "it is not an op or a function, so it has no attribute '%s'", name);
     gri_arena *arena = &node->graph->arena;
     gri_attribute *attribute = (gri_attribute *)gri_attribute_find(&node->attributes, name);
     if (!attribute) {

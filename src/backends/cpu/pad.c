@@ -1,25 +1,10 @@
 /* Pad in any mode, in the layout of its input. */
+#include "nodes/pad.h"
 #include "backends/cpu/layout.h"
 #include "backends/cpu/ops.h"
 #include "backends/cpu/tiling.h"
-#include "nodes/number.h"
-#include "nodes/rules.h"
 
 #include <string.h>
-
-enum {
-    DATA,
-    PADS,
-    VALUE,
-    AXES,
-};
-
-enum {
-    CONSTANT,
-    REFLECT,
-    EDGE,
-    WRAP,
-};
 
 typedef struct padded_axis {
     int64_t input;
@@ -42,13 +27,7 @@ static int64_t source_of(int mode, const padded_axis *axis, int64_t output)
     int64_t position = output - axis->before;
     if (position >= 0 && position < axis->input)
         return position;
-    if (mode == CONSTANT)
-        return -1;
-    if (mode == EDGE || axis->input == 1)
-        return position < 0 ? 0 : axis->input - 1;
-    int64_t period = mode == WRAP ? axis->input : 2 * (axis->input - 1);
-    int64_t phase = (position % period + period) % period;
-    return phase < axis->input ? phase : period - phase;
+    return mode == GRI_PAD_CONSTANT ? -1 : gri_pad_stand_in(mode, position, axis->input);
 }
 
 /* NULL if the line is all the constant. */
@@ -70,7 +49,7 @@ static const float *source_line(const padding *step, const float *input, size_t 
 static void fill_margin(const padding *step, const float *source, float value, gri_range margin,
                         float *line)
 {
-    if (!source || step->mode == CONSTANT) {
+    if (!source || step->mode == GRI_PAD_CONSTANT) {
         for (size_t i = margin.first * step->run; i < margin.end * step->run; i++)
             line[i] = value;
         return;
@@ -105,58 +84,50 @@ static gr_status run_padding(const gri_tile *tile)
 
 bool gri_pads_without_cropping(const gri_leaf *leaf)
 {
-    const gr_tensor *pads = &leaf->inputs[PADS]->tensor;
-    for (size_t i = 0; i < gr_tensor_count(pads); i++) {
-        if (gri_load(pads, i).integer < 0)
+    const gri_padding *asked = leaf->parameters;
+    const gr_tensor *input = &leaf->inputs[GRI_PAD_DATA]->tensor;
+    for (int axis = 0; axis < input->rank; axis++) {
+        if (asked->axes[axis].kept != input->shape[axis])
             return false;
     }
-    return leaf->inputs[DATA]->tensor.rank > 0;
+    return input->rank > 0;
 }
 
-static gr_status describe_padding(gri_lowering *lowering, const gri_leaf *leaf, padding *parameters)
+static void describe_padding(const gri_leaf *leaf, padding *parameters)
 {
-    static const char *const modes[] = {"constant", "reflect", "edge", "wrap", NULL};
-    const gri_value *input = leaf->inputs[DATA];
+    const gri_padding *asked = leaf->parameters;
+    const gri_value *input = leaf->inputs[GRI_PAD_DATA];
     int rank = input->tensor.rank;
-    gri_call call;
-    gri_axes axes = gri_first_axes(rank);
-    GRI_TRY(gri_leaf_call(leaf, lowering->arena, &call, lowering->error));
-    GRI_TRY(gri_choice_attribute(&call, "mode", modes, &parameters->mode));
-    if (call.inputs[AXES])
-        GRI_TRY(gri_read_axes(&call, AXES, rank, &axes));
-    int64_t before[GR_MAX_RANK] = {0};
-    for (int i = 0; i < axes.count; i++)
-        before[axes.list[i]] = gri_load(call.inputs[PADS], (size_t)i).integer;
+    parameters->mode = asked->mode;
     for (int place = 0; place < rank; place++) {
         int axis = gri_axis_at(input->layout, rank, place);
-        padded_axis padded = {input->tensor.shape[axis], call.outputs[0]->shape[axis],
-                              before[axis]};
+        padded_axis padded = {input->tensor.shape[axis], leaf->outputs[0]->tensor.shape[axis],
+                              asked->axes[axis].lead};
         parameters->axes[place] = padded;
         if (place == 0 || padded.input != padded.output) {
             parameters->last = place;
             parameters->run = gri_stride_of(input, axis);
         }
     }
-    return GR_OK;
 }
 
 gr_status gri_lower_pad(gri_lowering *lowering, gri_leaf *leaf, int variant)
 {
     (void)variant;
     padding parameters = {.run = 1};
-    GRI_TRY(describe_padding(lowering, leaf, &parameters));
+    describe_padding(leaf, &parameters);
     size_t lines = 1;
     for (int place = 0; place < parameters.last; place++)
         lines *= (size_t)parameters.axes[place].output;
     double count = (double)gr_tensor_count(&leaf->outputs[0]->tensor);
     parameters.lines = gri_split_make(lines, 1, gri_tile_count(lowering->target, 0, 2 * count));
-    gri_set_layout(leaf->outputs[0], leaf->inputs[DATA]->layout);
+    gri_set_layout(leaf->outputs[0], leaf->inputs[GRI_PAD_DATA]->layout);
     gri_step step = {
         .kernel = "pad",
         .run = run_padding,
         GRI_PARAMETERS(parameters),
         .tiles = parameters.lines.parts,
-        .inputs = (gri_value *[]){leaf->inputs[DATA], leaf->inputs[VALUE]},
+        .inputs = (gri_value *[]){leaf->inputs[GRI_PAD_DATA], leaf->inputs[GRI_PAD_VALUE]},
         .input_count = 2,
         .outputs = leaf->outputs,
         .output_count = 1,
