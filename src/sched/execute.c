@@ -2,6 +2,8 @@
 #include "sched/state.h"
 #include "sched/tuning.h"
 
+#include <sched.h>
+
 typedef struct visit {
     gri_thread *thread;
     gri_job *job;
@@ -11,7 +13,7 @@ typedef struct visit {
     gri_deque *own;
     gri_turn turn;
     bool leaving;
-    bool watchful; /* there is a time to keep, or an observer: tiles take the slow way */
+    bool watchful; /* the clock is needed around each tile */
 
     /* Finished tasks that have not been reported. That delays nothing while this thread runs a task
      * that the same successor, or the job's end, has to wait for anyway. */
@@ -76,6 +78,10 @@ static void run_watched_tile(visit *at, const gri_task *task)
     if (job->terms.observed)
         job->owner.on_tile(task->argument, &at->turn, start, end);
     at->leaving = at->leaving || end >= at->thread->until;
+    if (job->in_background && end >= at->thread->next_courtesy) {
+        sched_yield();
+        at->thread->next_courtesy = end + GRI_COURTESY_TIME;
+    }
 }
 
 static inline void run_tile(visit *at, const gri_task *task)
@@ -214,8 +220,8 @@ static bool run_until_dry(visit *at, uint32_t item)
 {
     /* Only with an item in hand are the terms sure to be those of its launch. */
     const gri_terms *terms = &at->job->terms;
-    at->watchful =
-        terms->observed || terms->expiry != GR_FOREVER || at->thread->until != GR_FOREVER;
+    at->watchful = terms->observed || at->job->in_background || terms->expiry != GR_FOREVER ||
+                   at->thread->until != GR_FOREVER;
     do {
         item = run_item(at, item);
         if (item == GRI_NO_ITEM)

@@ -37,6 +37,9 @@ void gri_job_launch(gri_job *job, const gri_terms *terms)
     uv_mutex_lock(&scheduler->lock);
     const gri_job *parent = job->owner.parent;
     job->terms = *terms;
+    if (terms->priority > scheduler->top_priority)
+        scheduler->top_priority = terms->priority;
+    job->in_background = terms->priority < scheduler->top_priority;
     atomic_store_explicit(&job->stopped, parent ? atomic_load(&parent->stopped) : GR_OK,
                           memory_order_relaxed);
     bool idle = gri_has_finished(job, NULL);

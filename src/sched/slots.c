@@ -96,12 +96,17 @@ static gri_departure serve(gri_thread *thread, gri_job *job)
     return departure;
 }
 
+static bool stands_aside(const gri_thread *thread)
+{
+    return thread->awaited && !thread->nested && gri_is_left_to_workers(thread->awaited);
+}
+
 /* The job that the thread should enter now, or NULL. A waiter that is `eager` enters its job even
  * with nothing queued, to linger there. */
 static gri_job *choose_job(const gri_thread *thread, bool eager)
 {
     const gri_scheduler *scheduler = thread->scheduler;
-    if (!thread->nested && scheduler->free_slots == 0)
+    if (stands_aside(thread) || (!thread->nested && scheduler->free_slots == 0))
         return NULL;
     gri_job *busy = gri_first_with_work(scheduler, thread->awaited);
     gri_job *job = busy || !eager ? busy : thread->awaited;
@@ -116,7 +121,7 @@ static void sleep_unless_needed(gri_thread *thread, uint64_t until)
     gri_set_asleep(thread);
     if (!choose_job(thread, false)) {
         /* A waiter may have been counted on for work that it cannot take. */
-        gri_dispatch(scheduler, thread->awaited);
+        gri_dispatch(scheduler, stands_aside(thread) ? NULL : thread->awaited);
         while (thread->asleep && until == GR_FOREVER)
             uv_cond_wait(thread->alarm, &scheduler->lock);
         uint64_t now = thread->asleep ? uv_hrtime() : GR_FOREVER;

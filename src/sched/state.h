@@ -20,6 +20,7 @@ typedef struct gri_thread {
     bool nested;   /* it waits from inside a tile, and keeps that tile's slot throughout */
     uint32_t slot; /* the one it holds, or held last */
     uint64_t restraint;
+    uint64_t next_courtesy;
 
     gri_job *job;             /* the one it is in */
     bool concluding;          /* it is in that job's on_done */
@@ -50,6 +51,7 @@ struct gri_scheduler {
     alignas(GRI_ALIGNMENT) uv_mutex_t lock;
     gri_job *jobs;              /* in flight: the most urgent first, and then the oldest */
     _Atomic uint32_t job_count; /* may be read without the lock */
+    int top_priority;           /* of all launches so far, and at least 0 */
     uint32_t free_slots;
     uint32_t searching;
     gri_thread *sleepers; /* the latest first, whose caches are warmest */
@@ -73,7 +75,8 @@ struct gri_job {
     uint32_t share_count;
 
     /* Read between tiles, and seldom written. */
-    gri_terms terms; /* of the latest launch */
+    gri_terms terms;    /* of the latest launch */
+    bool in_background; /* it was launched below the scheduler's top priority */
     _Atomic gr_status stopped;
     atomic_bool outranked;            /* a more urgent job is in flight */
     _Atomic uint32_t nested_sleepers; /* they have slots, so wake_threshold does not count them */
@@ -108,6 +111,13 @@ static inline bool gri_has_finished(const gri_job *job, const unsigned *launch)
 {
     unsigned wanted = launch ? *launch : atomic_load_explicit(&job->launches, memory_order_relaxed);
     return (int)(atomic_load_explicit(&job->completions, memory_order_relaxed) - wanted) >= 0;
+}
+
+/* A worker turns to urgent work without the kernel. A caller would have to hand its slot to another
+ * thread, which the kernel may put on a busy core for milliseconds. */
+static inline bool gri_is_left_to_workers(const gri_job *job)
+{
+    return job->in_background && job->scheduler->worker_count > 0;
 }
 
 static inline void gri_pause(void)

@@ -20,6 +20,11 @@ enum {
     GRI_SHORTEST_RESTRAINT = 250,
     GRI_LONGEST_RESTRAINT = 32000,
 
+    /* Background work offers its core to other threads this often. With every core busy, the kernel
+     * can leave a thread that has just woken waiting for a whole time slice, of some 3 ms: that may
+     * be the one that is about to launch urgent work, or that waits for its result. */
+    GRI_COURTESY_TIME = 100000,
+
     /* A task with this many predecessors has a contended counter, so a thread that finishes several
      * of them in a row reports them together. */
     GRI_WIDE_JOIN = 8,

@@ -62,8 +62,10 @@ void gri_wake_helpers(gri_job *job, uint32_t helpers)
     gri_scheduler *scheduler = job->scheduler;
     if (atomic_load(&job->root->nested_sleepers) > 0 && wake_one(scheduler, job->root, true))
         helpers--;
+    bool waiter_helps = !gri_is_left_to_workers(job->root);
     while (scheduler->searching < helpers && scheduler->searching < scheduler->free_slots)
-        if (!wake_one(scheduler, job->root, false) && !wake_one(scheduler, NULL, false))
+        if (!(waiter_helps && wake_one(scheduler, job->root, false)) &&
+            !wake_one(scheduler, NULL, false))
             break;
 }
 

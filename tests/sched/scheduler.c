@@ -265,6 +265,41 @@ TEST(a_more_urgent_job_takes_the_slot_between_two_tiles)
     assert_int_equal(urgent_tiles_before_the_third((gri_terms){-1, 1000}), 0);
 }
 
+typedef struct witness {
+    uv_thread_t caller;
+    atomic_uint tiles_on_caller;
+    atomic_uint tiles;
+} witness;
+
+static void note_thread(const void *argument, const gri_turn *turn)
+{
+    (void)argument;
+    witness *seen = turn->context;
+    uv_thread_t self = uv_thread_self();
+    seen->tiles_on_caller += uv_thread_equal(&self, &seen->caller) != 0;
+    seen->tiles++;
+}
+
+TEST(a_waiter_leaves_background_work_to_the_workers_if_there_are_any)
+{
+    static const gri_behaviour noting = {.run_tile = note_thread};
+    for (uint32_t workers = 0; workers <= 2; workers++) {
+        gri_scheduler *scheduler = start(workers);
+        witness seen = {uv_thread_self()};
+        rig made;
+        rig_up(&made, scheduler, &seen, &(gri_task){&noting, NULL, 5}, 1, NULL, 0);
+        launch(made.job, 1, GR_FOREVER);
+        assert_true(gri_job_wait(made.job, NULL, GR_FOREVER));
+        seen.tiles_on_caller = 0;
+        for (int round = 0; round < 20; round++)
+            run_once(&made);
+        assert_int_equal(seen.tiles, 105);
+        assert_int_equal(seen.tiles_on_caller, workers == 0 ? 100 : 0);
+        rig_down(&made);
+        gri_scheduler_destroy(scheduler);
+    }
+}
+
 static void launch_and_wait(const void *argument, const gri_turn *turn)
 {
     (void)argument;
@@ -356,6 +391,7 @@ int main(void)
         cmocka_unit_test(workers_run_a_job_that_nobody_waits_for),
         cmocka_unit_test(without_workers_a_waiter_runs_only_what_it_awaits),
         cmocka_unit_test(a_more_urgent_job_takes_the_slot_between_two_tiles),
+        cmocka_unit_test(a_waiter_leaves_background_work_to_the_workers_if_there_are_any),
         cmocka_unit_test(a_tile_can_wait_for_another_job_with_any_number_of_workers),
         cmocka_unit_test(a_task_can_count_its_tiles_repeat_and_finish_later),
         cmocka_unit_test(a_stopped_job_skips_its_tiles_and_can_be_launched_again),
