@@ -99,13 +99,14 @@ static bool writes_what_other_uses(const gr_plan *plan, size_t writer, size_t ot
     return false;
 }
 
-/* Returns how many pairs of steps may run at once. */
-static size_t assert_no_race(const gr_plan *plan)
+/* Pairs of steps that assert_no_race has found able to run at once. */
+static size_t unordered;
+
+static void assert_no_race(const gr_plan *plan)
 {
     static bool follows[MAX_STEPS][MAX_STEPS];
     memset(follows, 0, sizeof follows);
     require(plan->report.step_count <= MAX_STEPS);
-    size_t unordered = 0;
     for (size_t step = 0; step < plan->report.step_count; step++) {
         const gri_step_report *report = &plan->report.steps[step];
         for (size_t i = 0; i < report->after_count; i++)
@@ -120,7 +121,6 @@ static size_t assert_no_race(const gr_plan *plan)
             assert_false(writes_what_other_uses(plan, earlier, step));
         }
     }
-    return unordered;
 }
 
 /* Each Abs reads only the input, so all hundred could run at once, in a megabyte each. */
@@ -148,26 +148,11 @@ TEST(an_unrolled_loop_gains_edges_and_not_bytes)
 TEST(branches_that_may_run_at_once_share_no_bytes_and_give_the_reference_result)
 {
     uint64_t seed = 5;
-    size_t unordered = 0;
+    unordered = 0;
     for (int round = 0; round < 120; round++) {
         gr_graph *graph = random_branching_graph(&seed);
-        gr_compile_options plain = {.size = sizeof plain, .hint = "reference"};
-        fixture runs[] = {fixture_start(graph, 0, &plain), fixture_start(graph, 1, NULL),
-                          fixture_start(graph, 4, NULL)};
         gr_tensor *input = random_tensor(&seed, GR_INTS(1, 5, 9, 7));
-        for (size_t i = 0; i < 3; i++) {
-            unordered += assert_no_race(runs[i].plan);
-            fixture_run(&runs[i], input, 1);
-        }
-        for (int i = 0; i < gr_plan_output_count(runs[0].plan); i++) {
-            gr_tensor serial = fixture_output(&runs[1], i);
-            assert_floats_near(serial.data, fixture_output(&runs[0], i).data,
-                               gr_tensor_count(&serial), 1e-4);
-            assert_memory_equal(fixture_output(&runs[2], i).data, serial.data,
-                                gr_tensor_bytes(&serial));
-        }
-        for (size_t i = 0; i < 3; i++)
-            fixture_stop(&runs[i]);
+        assert_matches_reference(graph, input, assert_no_race);
         gr_tensor_destroy(input);
         gr_graph_destroy(graph);
     }

@@ -218,21 +218,8 @@ TEST(optimised_networks_agree_with_the_reference_and_across_thread_counts)
         x.width = 2 * pick(0, 9) + 1;
         x.node = add_source(root, "x", GR_INTS(batch, x.channels, x.height, x.width));
         grow_network(x);
-        gr_compile_options plain = {.size = sizeof plain, .hint = "reference"};
-        fixture runs[] = {fixture_start(graph, 0, &plain), fixture_start(graph, 1, NULL),
-                          fixture_start(graph, 3, NULL)};
         gr_tensor *input = random_tensor(&seed, GR_INTS(batch, x.channels, x.height, x.width));
-        for (size_t i = 0; i < 3; i++)
-            fixture_run(&runs[i], input, 1);
-        for (int i = 0; i < gr_plan_output_count(runs[0].plan); i++) {
-            gr_tensor serial = fixture_output(&runs[1], i);
-            assert_floats_near(serial.data, fixture_output(&runs[0], i).data,
-                               gr_tensor_count(&serial), 1e-4);
-            assert_memory_equal(fixture_output(&runs[2], i).data, serial.data,
-                                gr_tensor_bytes(&serial));
-        }
-        for (size_t i = 0; i < 3; i++)
-            fixture_stop(&runs[i]);
+        assert_matches_reference(graph, input, NULL);
         gr_tensor_destroy(input);
         gr_graph_destroy(graph);
     }

@@ -75,6 +75,28 @@ void fixture_stop(fixture *running)
     gr_runtime_destroy(running->runtime);
 }
 
+void assert_matches_reference(const gr_graph *graph, const gr_tensor *input,
+                              void (*inspect)(const gr_plan *plan))
+{
+    gr_compile_options plain = {.size = sizeof plain, .hint = "reference"};
+    fixture runs[] = {fixture_start(graph, 0, &plain), fixture_start(graph, 1, NULL),
+                      fixture_start(graph, 3, NULL)};
+    for (size_t i = 0; i < 3; i++) {
+        if (inspect)
+            inspect(runs[i].plan);
+        fixture_run(&runs[i], input, 1);
+    }
+    for (int i = 0; i < gr_plan_output_count(runs[0].plan); i++) {
+        gr_tensor serial = fixture_output(&runs[1], i);
+        assert_floats_near(serial.data, fixture_output(&runs[0], i).data, gr_tensor_count(&serial),
+                           1e-4);
+        assert_memory_equal(fixture_output(&runs[2], i).data, serial.data,
+                            gr_tensor_bytes(&serial));
+    }
+    for (size_t i = 0; i < 3; i++)
+        fixture_stop(&runs[i]);
+}
+
 size_t count_kernels(const fixture *running, const char *prefix)
 {
     size_t count = 0;

@@ -36,6 +36,11 @@ void fixture_run(const fixture *running, const gr_tensor *inputs, size_t count);
 gr_tensor fixture_output(const fixture *running, int output);
 void fixture_stop(fixture *running);
 
+/* Runs the graph on `input` with the hint "reference", and tuned on 1 and on 3 threads. The outputs
+ * must agree, and the tuned ones bit for bit. `inspect`, if not NULL, is shown each plan. */
+void assert_matches_reference(const gr_graph *graph, const gr_tensor *input,
+                              void (*inspect)(const gr_plan *plan));
+
 /* How many steps have a kernel whose name starts so. */
 size_t count_kernels(const fixture *running, const char *prefix);
 
