@@ -1,6 +1,8 @@
 /* An ONNX model as a whole: decoding it, and its domains and opsets. */
 #include "formats/onnx.h"
 #include "formats/onnx_import.h"
+#include "graph/registry.h"
+#include "nodes/op.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -31,6 +33,29 @@ gr_status gri_onnx_read_opset(GriOnnx__Opset *const *list, size_t count, int64_t
     return GR_OK;
 }
 
+static bool can_run(gri_onnx_import *import, const GriOnnx__Node *message, const char *op,
+                    const gr_registry *registry)
+{
+    gri_onnx_function *function;
+    return strcmp(op, "If") == 0 || gri_op_find(op) ||
+           (registry && gri_names_find(&registry->functions, op)) ||
+           (gri_onnx_find_function(import, message, &function) == GR_OK && function);
+}
+
+/* A model that stops loading, at a string or a sequence, never reaches the compiler's list. */
+static void append_missing_ops(gri_onnx_import *import, const GriOnnx__Graph *graph,
+                               const gr_registry *registry)
+{
+    gri_names listed = {0};
+    for (size_t i = 0; i < graph->n_nodes; i++) {
+        const char *op = gri_onnx_op_name(import, graph->nodes[i]->domain, graph->nodes[i]->op);
+        if (op && !gri_names_find(&listed, op) && !can_run(import, graph->nodes[i], op, registry) &&
+            gri_names_put(&listed, &import->arena, op, graph->nodes[i]))
+            gri_error_append(import->error, "%s %.80s",
+                             listed.count == 1 ? "; these ops are missing too:" : ",", op);
+    }
+}
+
 static gr_status import_model(gri_onnx_import *import, const GriOnnx__Model *model, gr_node *node)
 {
     /* Opsets came with version 3 of the format. */
@@ -40,7 +65,11 @@ static gr_status import_model(gri_onnx_import *import, const GriOnnx__Model *mod
     if (import->opset == 0 && model->n_opsets == 0)
         return GRI_FAIL(import->error, GR_INVALID, "it states no opset, so it may be truncated");
     GRI_TRY(gri_onnx_list_functions(import, model));
-    return gri_onnx_add_graph(&(gri_onnx_scope){import, node, import->opset}, model->graph);
+    gr_status status =
+        gri_onnx_add_graph(&(gri_onnx_scope){import, node, import->opset}, model->graph);
+    if (status == GR_UNSUPPORTED)
+        append_missing_ops(import, model->graph, node->graph->registry);
+    return status;
 }
 
 gr_status gri_onnx_read_model(gri_file *file, gr_node *node, gr_error *error)

@@ -224,6 +224,10 @@ TEST(what_is_not_supported_is_named)
     assert_refused(model, GR_UNSUPPORTED, "input 'words': the element type string");
     port->type->tensor = NULL;
     assert_refused(model, GR_UNSUPPORTED, "input 'words': sequences");
+    add_node(model, "Tan", "x", "a");
+    add_node(model, "Tan", "a", "b");
+    add_node(model, "Sinh", "b", "c");
+    assert_refused(model, GR_UNSUPPORTED, "; these ops are missing too: Tan, Sinh");
     model = adding_model();
     add_input(model, "deep", GR_FLOAT32, "1,1,1,1,1,1,1,1,n");
     assert_refused(model, GR_OVER_LIMIT, "input 'deep': rank 9");
