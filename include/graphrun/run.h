@@ -1,5 +1,5 @@
 /* Running a plan. A run holds the memory of one execution, and is meant to be launched again and
- * again: that allocates nothing, unless a dynamic output outgrows its earlier sizes. One thread at
+ * again: that allocates nothing, except for dynamic shapes that are new to it. One thread at
  * a time may use a run, but any may cancel it; for executions side by side, make several runs. */
 #ifndef GRAPHRUN_RUN_H
 #define GRAPHRUN_RUN_H

@@ -38,6 +38,8 @@ void gri_plan_free(gr_plan *plan)
 {
     for (size_t i = 0; i < plan->children.count; i++)
         gri_plan_free(plan->children.items[i]);
+    for (size_t i = 0; i < plan->graphs.count; i++)
+        gr_graph_destroy(plan->graphs.items[i]);
     gri_arena_free(&plan->arena);
 }
 

@@ -75,6 +75,7 @@ struct gr_plan {
     size_t block_count;
 
     GRI_LIST(gr_plan *) children; /* of its maps and Ifs; it owns them */
+    GRI_LIST(gr_graph *) graphs;  /* of its dynamic ops, likewise */
     size_t
         run_bytes; /* what one run of it, and of its children, takes before anything is dynamic */
     uint64_t dynamic_bytes; /* what the memory limit leaves for that */

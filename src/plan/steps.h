@@ -11,6 +11,10 @@ typedef struct gri_dynamic_step {
     const gri_op *op;
     gri_attributes attributes;
     size_t output_count; /* the op's own */
+    /* For an op that can be heavy: a graph of just this node, with an input for each connected
+     * port. */
+    gr_graph *alone;
+    size_t index; /* among a run's nests, if it has that */
 } gri_dynamic_step;
 
 /* Keeps index arithmetic far from overflow. */

@@ -40,10 +40,11 @@ static void do_nothing(const void *site, const gri_turn *turn)
 
 const gri_behaviour gri_if_behaviour = {.run_tile = do_nothing, .conclude = start_branch};
 
-static gr_status collect_outputs(const gr_run *child, const gri_plan_step *site, gr_error *error)
+static gr_status collect_outputs(const gr_run *child, const gri_nest *nest, gr_error *error)
 {
+    const gri_plan_step *site = nest->site;
     gr_run *parent = child->driver.parent;
-    for (size_t port = 0; port < ((const gri_if_step *)site->parameters)->output_count; port++) {
+    for (size_t port = 0; port < nest->output_count; port++) {
         const gr_tensor *result = &child->tensors[child->plan->outputs.items[port].operand->index];
         gr_tensor *output = gri_outputs_of(parent, site)[port];
         if (parent->plan->ports.items[site->first_port + site->input_count + port]->storage ==
@@ -61,7 +62,7 @@ void gri_finish_branch(gr_run *child)
     const gri_nest *nest = child->driver.context;
     gr_run *parent = child->driver.parent;
     gr_error error;
-    if (gri_pass_up_outcome(child) && collect_outputs(child, nest->site, &error) != GR_OK)
+    if (gri_pass_up_outcome(child) && collect_outputs(child, nest, &error) != GR_OK)
         gri_run_fail(parent, nest->site, &error);
     gri_job_resume(parent->job, nest->site->first_lane_task);
 }

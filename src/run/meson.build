@@ -4,6 +4,7 @@ sources += files(
   'cache.c',
   'call.c',
   'counters.c',
+  'dynamic.c',
   'frames.c',
   'functions.c',
   'inputs.c',

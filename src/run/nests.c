@@ -21,9 +21,16 @@ static gr_status make_nest(gr_run *run, const gri_plan_step *site, gr_error *err
     } else if (site->kind == GRI_IF_STEP) {
         const gri_if_step *step = site->parameters;
         run->nests[step->index].site = site;
+        run->nests[step->index].output_count = step->output_count;
         for (size_t i = 0; i < 2; i++)
             GRI_TRY(add_child(run, &run->nests[step->index], step->branches[i], gri_finish_branch,
                               error));
+    } else if (site->kind == GRI_DYNAMIC_STEP) {
+        const gri_dynamic_step *step = site->parameters;
+        if (!step->alone)
+            return GR_OK;
+        run->nests[step->index] = (gri_nest){site, .output_count = step->output_count};
+        GRI_TRY(add_child(run, &run->nests[step->index], NULL, NULL, error));
     }
     return GR_OK;
 }
@@ -41,9 +48,11 @@ gr_status gri_make_nests(gr_run *run, gr_error *error)
 
 void gri_free_nests(gr_run *run)
 {
-    for (size_t i = 0; run->nests && i < run->plan->nest_count; i++)
+    for (size_t i = 0; run->nests && i < run->plan->nest_count; i++) {
         for (size_t k = 0; k < run->nests[i].children.count; k++)
             gri_run_free(run->nests[i].children.items[k]);
+        gr_plan_destroy(run->nests[i].own_plan);
+    }
 }
 
 void gri_start_child(gr_run *child)

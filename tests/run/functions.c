@@ -251,6 +251,41 @@ TEST(an_extent_that_a_function_sets_flows_through_ops_and_functions)
     fixture_stop(&running);
 }
 
+TEST(a_heavy_op_after_a_dynamic_output_takes_the_tuned_path_for_each_shape)
+{
+    enum {
+        WIDTH = 300
+    };
+    static float ones[WIDTH * WIDTH];
+    for (size_t i = 0; i < (size_t)WIDTH * WIDTH; i++)
+        ones[i] = 1;
+    gr_node *kept = add_function(NULL, filtering, start());
+    gr_tensor row = gr_tensor_wrap(ones, GR_FLOAT32, GR_INTS(WIDTH));
+    gr_tensor square = gr_tensor_wrap(ones, GR_FLOAT32, GR_INTS(WIDTH, WIDTH));
+    gr_node *column = add_op(root, NULL, "Unsqueeze", kept, add_ints(root, GR_INTS(1)));
+    gr_node *rows = add_op(root, NULL, "Mul", column, gr_create_constant(root, NULL, &row));
+    gr_node *product =
+        add_op(root, "product", "MatMul", rows, gr_create_constant(root, NULL, &square));
+    add_result(root, add_op(root, NULL, "ReduceMax", product, add_ints(root, GR_INTS(1))), "y");
+    fixture running = compile();
+    assert_gives(&running, FLOATS(1, 0, 2, 0), FLOATS(300, 600), 2);
+    assert_gives(&running, FLOATS(0, 3, 4, 0), FLOATS(900, 1200), 2);
+    assert_gives(&running, FLOATS(0, 0, 0, 0), NULL, 0);
+    gr_launch_options traced = {.size = sizeof traced};
+    assert_ok(gr_trace_create(1000, &traced.trace, &error), error);
+    gr_tensor input = gr_tensor_wrap(FLOATS(1, 1, 1, 1), GR_FLOAT32, GR_INTS(4));
+    assert_ok(gr_launch(running.run, &input, 1, &traced, &error), error);
+    assert_ok(gr_wait(running.run, &error), error);
+    assert_gives(&running, FLOATS(1, 2, 3, 0), FLOATS(300, 600, 900), 3);
+    fixture_stop(&running);
+    bool tuned = false;
+    gr_event event = {.size = sizeof event};
+    for (size_t i = 0; gr_trace_event(traced.trace, i, &event); i++)
+        tuned = tuned || (strcmp(event.node, "product") == 0 && strcmp(event.kernel, "gemm") == 0);
+    gr_trace_destroy(traced.trace);
+    assert_true(tuned);
+}
+
 TEST(what_is_wrong_with_a_dynamic_shape_is_found_in_the_run_and_the_rest_earlier)
 {
     gr_node *x = start();
@@ -445,6 +480,7 @@ int main(void)
         cmocka_unit_test(an_in_out_port_must_be_its_values_only_reader_even_through_a_view),
         cmocka_unit_test(opaque_pointers_pass_between_functions_and_the_host_but_not_through_ops),
         cmocka_unit_test(an_extent_that_a_function_sets_flows_through_ops_and_functions),
+        cmocka_unit_test(a_heavy_op_after_a_dynamic_output_takes_the_tuned_path_for_each_shape),
         cmocka_unit_test(
             what_is_wrong_with_a_dynamic_shape_is_found_in_the_run_and_the_rest_earlier),
         cmocka_unit_test(only_a_dynamic_output_of_a_single_instance_can_be_resized_while_running),
