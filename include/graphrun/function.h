@@ -83,6 +83,10 @@ typedef struct gr_function {
     /* Instances to a tile, the unit in which threads share work and between which urgent work gets
      * its turn. By default a node has about 16 tiles for each thread. */
     int64_t grain;
+
+    /* The same function for the `opencl` back end: a program with a kernel called `name`, whose
+     * NDRange is the node's instances. */
+    const char *opencl_source;
 } gr_function;
 
 /* A leaf that calls `function`, which is copied with its names and arrays. It runs even if nothing

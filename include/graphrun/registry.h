@@ -1,6 +1,6 @@
-/* Functions by name, for graph files, and the plug-ins that supply them and policies (policy.h). A
- * graph file never loads code by itself. One thread at a time may add to a registry; any number may
- * then load with it. */
+/* Functions by name, for graph files, and the plug-ins that supply them, policies (policy.h) and
+ * back ends (backend.h). A graph file never loads code by itself. One thread at a time may add to a
+ * registry; any number may then load with it. */
 #ifndef GRAPHRUN_REGISTRY_H
 #define GRAPHRUN_REGISTRY_H
 
@@ -18,6 +18,7 @@ GR_API gr_status gr_register_function(gr_registry *registry, const gr_function *
 /* Loads a shared library and calls its gr_plugin_main. It stays loaded until the process ends. */
 GR_API gr_status gr_registry_load(gr_registry *registry, const char *path, gr_error *error);
 
+typedef struct gr_backend gr_backend;
 typedef struct gr_policy gr_policy;
 
 /* Looks among the built-in policies, and then in the registry unless that is NULL. */

@@ -24,6 +24,11 @@ typedef struct gr_runtime_options {
      * to give it a real-time priority. */
     void (*on_worker_start)(void *user, int worker);
     void *user;
+
+    const struct gr_registry *registry; /* the back ends that it holds now join the built-in ones */
+    /* Part of the name of the device for the `opencl` back end. By default, the strongest GPU, or
+     * else the first device. */
+    const char *opencl_device;
 } gr_runtime_options;
 
 /* Starts `threads` workers. At most that many threads compute at once: a caller that waits for a

@@ -65,13 +65,19 @@ static bool same_port(const gr_function_port *a, const gr_function_port *b)
            a->rank == b->rank && memcmp(a->shape, b->shape, sizeof a->shape) == 0;
 }
 
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
 static bool same_function(const gr_function *a, const gr_function *b)
 {
     bool same = a->run == b->run && a->port_count == b->port_count &&
                 a->attribute_count == b->attribute_count && a->shape_rule == b->shape_rule &&
                 a->create_state == b->create_state && a->destroy_state == b->destroy_state &&
                 a->scratch_bytes == b->scratch_bytes && a->shared_bytes == b->shared_bytes &&
-                a->has_phases == b->has_phases && a->grain == b->grain;
+                a->has_phases == b->has_phases && a->grain == b->grain &&
+                same_text(a->opencl_source, b->opencl_source);
     for (int i = 0; same && i < a->port_count; i++)
         same = same_port(&a->ports[i], &b->ports[i]);
     for (int i = 0; same && i < a->attribute_count; i++)
@@ -140,12 +146,14 @@ static gri_function *pack_function(packer *into, const gr_function *function)
         }
     }
     const char *name = pack_name(into, function->name);
+    const char *source = function->opencl_source ? pack_name(into, function->opencl_source) : NULL;
     if (!copy)
         return NULL;
     rules[attribute_count].name = NULL;
     *copy = (gri_function){.given = *function, .attribute_rules = rules};
     copy->given.size = sizeof copy->given;
     copy->given.name = name;
+    copy->given.opencl_source = source;
     copy->given.ports = ports;
     copy->given.attributes = attributes;
     sort_ports(copy, sorted, sorted + port_count);

@@ -2,6 +2,7 @@
 #ifndef GRI_PLAN_PLAN_H
 #define GRI_PLAN_PLAN_H
 
+#include "base/names.h"
 #include "plan/report.h"
 #include "plan/steps.h"
 #include "sched/program.h"
@@ -102,13 +103,27 @@ typedef struct gri_venue {
     const gri_behaviours *behaviours;
 } gri_venue;
 
+/* Where a node is put in place of what its own hint says. */
+typedef struct gri_assignment {
+    const char *hint;
+    const char *reason; /* for the report: words to follow "because" */
+} gri_assignment;
+
+/* What makes one variant of a plan differ from another. The plans of maps and Ifs follow it too. */
+typedef struct gri_placement {
+    gri_names by_node;        /* from a leaf's whole name to its gri_assignment */
+    gri_assignment automatic; /* for any other whose hint leads to `auto`; by default, `cpu` */
+    gri_assignment movable;   /* likewise for `cpu_gpu` */
+} gri_placement;
+
 /* What to compile: the graph's root, a map node or a branch. */
 typedef struct gri_subject {
     const gr_node *root;
     const char *prefix;      /* of its nodes' names */
     const gri_value *inputs; /* as the enclosing plan knows them; NULL for the graph's root */
     gri_budget *budget;
-    bool consumes_graph; /* nothing will read its constants afterwards */
+    bool consumes_graph;            /* nothing will read its constants afterwards */
+    const gri_placement *placement; /* or NULL */
 } gri_subject;
 
 /* Runs the passes. The plan has one reference and no runtime. */

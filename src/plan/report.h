@@ -19,6 +19,7 @@ typedef struct gri_step_report {
     const gri_source_node *nodes; /* the leaf that it works for, then those fused into that */
     size_t node_count;
     const char *backend;
+    const char *reason;      /* why it is there: words to follow "because" */
     const char *kernel;      /* "reference" where nothing faster applies */
     size_t tiles;            /* for a node with instances, its lanes */
     double flops;            /* the leaf's, on the step that writes the leaf's output; else 0 */
