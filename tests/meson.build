@@ -1,3 +1,26 @@
+# The simulated accelerator. It needs no cmocka, since benchmarks use it too.
+test_device_library = static_library(
+  'test_device',
+  'support/test_device.c',
+  'support/test_kernel.c',
+  'support/test_memory.c',
+  include_directories: internal_includes,
+  dependencies: libuv.partial_dependency(compile_args: true),
+  gnu_symbol_visibility: 'hidden',
+)
+test_device_dep = declare_dependency(
+  include_directories: include_directories('.'),
+  link_with: test_device_library,
+  dependencies: dependency('threads'),
+)
+test_device_plugin = shared_module(
+  'test_device_plugin',
+  'support/test_device_plugin.c',
+  name_prefix: '',
+  include_directories: public_includes,
+  dependencies: test_device_dep,
+)
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if not cmocka.found()
   subdir_done()
@@ -14,7 +37,7 @@ support = static_library(
 test_dep = declare_dependency(
   include_directories: include_directories('.'),
   link_with: support,
-  dependencies: [internal_dep, cmocka],
+  dependencies: [test_device_dep, internal_dep, cmocka],
 )
 
 test_environment = environment()
