@@ -94,7 +94,7 @@ struct gr_backend {
     void (*discard)(void *device, void *state);
 
     /* Each run has a queue, on which work is done in the order in which it was started. Without
-     * these, the queue is the device. */
+     * these, the queue is the device, and several threads may use it at once. */
     gr_status (*create_queue)(void *device, void **queue, gr_error *error);
     void (*destroy_queue)(void *device, void *queue);
 
@@ -103,8 +103,8 @@ struct gr_backend {
                        const gr_tensor *const *outputs, gr_error *error);
 
     /* Has gr_complete called exactly once, perhaps before this returns, when all that has been
-     * started on the queue has ended, with the first failure since the last such call. Without
-     * this, work must have ended when the call that started it returns. */
+     * started on the queue has ended, with the first failure since the last such call. It needs
+     * create_queue. Without this, work must have ended when the call that started it returns. */
     void (*notify)(void *queue, gr_completion *completion);
 
     /* Memory of its own: all four, or none. With them, a tensor's `data` in `start` is a buffer,

@@ -29,12 +29,13 @@ typedef enum gr_status {
     GR_NO_MEMORY = 4,
     GR_SYSTEM = 5, /* the operating system refused a file or a thread */
     GR_BUSY = 6,   /* the object is in use */
-    GR_FAILED = 7, /* a C function said so */
+    GR_FAILED = 7, /* a C function or a device said so */
     GR_CANCELLED = 8,
     GR_EXPIRED = 9,    /* the run was stopped at its expiry */
     GR_DROPPED = 10,   /* the stream let the frame go unstarted */
     GR_TIMED_OUT = 11, /* the call gave up waiting, and changed nothing */
     GR_CLOSED = 12,    /* the stream takes no more frames, or has no more */
+    GR_NO_DEVICE = 13, /* the device that was asked for is not there */
 } gr_status;
 
 /* A failure, and a sentence that names its cause. The caller owns it; there is nothing to free. */

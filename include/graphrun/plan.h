@@ -8,6 +8,13 @@
 
 typedef struct gr_plan gr_plan;
 
+/* Where a tensor's data can be. On a device, `data` is a buffer of its back end's: for `opencl`, a
+ * cl_mem. */
+typedef enum gr_memory {
+    GR_HOST = 0,
+    GR_DEVICE = 1,
+} gr_memory;
+
 typedef struct gr_compile_options {
     size_t size;
 
@@ -40,6 +47,9 @@ typedef struct gr_compile_options {
     /* What orders and places the steps within each run: one from gr_find_policy, or the caller's
      * own, which is borrowed for as long as the plan lives. By default, work stealing. */
     const struct gr_policy *policy;
+
+    /* With GR_DEVICE, an output that a device makes is copied to the host only on request. */
+    gr_memory outputs_in;
 } gr_compile_options;
 
 /* Checks the graph, and makes a plan that no longer needs it. Safe beside running plans. */

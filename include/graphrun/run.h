@@ -28,11 +28,6 @@ typedef struct gr_launch_options {
     gr_trace *trace;
 } gr_launch_options;
 
-/* Kinds of memory in which a tensor can be asked for. */
-typedef enum gr_memory {
-    GR_HOST = 0,
-} gr_memory;
-
 /* What has become of the launches of a run, or the frames of a stream. */
 typedef struct gr_counters {
     size_t size;
@@ -72,7 +67,10 @@ GR_API gr_status gr_wait_for(gr_run *run, uint64_t timeout, gr_error *error);
 GR_API void gr_cancel(gr_run *run);
 
 /* Describes an output of a run that has succeeded. The data belongs to the run, is read-only, and
- * lasts until the next launch. */
+ * lasts until the next launch. If it is not in that memory yet, this waits for a copy, and the
+ * first time allocates. GR_DEVICE means the device that made it, or else the first that the run
+ * used. GR_NO_DEVICE: there is none with memory of its own, and `tensor` has been set to the
+ * host's. */
 GR_API gr_status gr_request_tensor(gr_run *run, int output, gr_memory where, gr_tensor *tensor,
                                    gr_error *error);
 

@@ -12,14 +12,16 @@ typedef struct gr_event {
     size_t size;
     const char *node; /* the one that the step works for; others may be fused into it */
     const char *op;   /* or the function's name */
+    const char *backend;
     const char *kernel;
     double flops;    /* of the whole step */
     uint64_t step;   /* the same for all events of one step of one plan, and for no others */
     uint64_t launch; /* counts the trace's launches and frames from 0 */
     int priority;
     uint32_t tile;
-    uint32_t slot;  /* which of the runtime's threads, from 0 */
-    uint64_t start; /* times of gr_now */
+    uint32_t slot;     /* which of the runtime's threads, from 0; after those, its devices */
+    bool is_on_device; /* the times are those between which a device had the step in hand */
+    uint64_t start;    /* times of gr_now */
     uint64_t end;
 } gr_event;
 

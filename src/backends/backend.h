@@ -22,18 +22,26 @@ typedef struct gri_epilogue {
 } gri_epilogue;
 
 enum {
+    GRI_LONGEST_BACKEND_NAME = 62
+};
+
+enum {
     GRI_NO_EPILOGUE = -1,
     GRI_ONLY_AN_ACTIVATION = -2,
 };
 
 typedef struct gri_backend {
     const char *name;
+    const char *description;   /* NULL if the instruction set says it all */
+    struct gri_device *device; /* of one from device.h; else NULL */
 
-    /* Whether it can run the leaf. NULL means every leaf. */
-    bool (*claims)(const gri_leaf *leaf, const gri_target *target);
+    /* Why it cannot be used at all, to follow its name in a sentence, or NULL. May be NULL. */
+    const char *(*obstacle)(const struct gri_backend *backend);
 
-    /* Why it does not claim some leaf: a literal, to follow its name in a sentence. May be NULL. */
-    const char *(*excuse)(void);
+    /* Whether it can run the leaf, of whatever kind. NULL means every leaf: C functions, dynamic
+     * ops and the like then run on the host, lowered by the plan. */
+    bool (*claims)(const struct gri_backend *backend, const gri_leaf *leaf);
+    const char *refusal; /* why it does not claim some leaf, in the same form */
 
     /* The output axis that holds the channels, if it can give the leaf a whole epilogue; or else
      * one of the two values above. NULL means never. The op's own bias, if it has one, must be a
@@ -60,9 +68,6 @@ extern const gri_backend gri_reference_backend;
 extern const gri_backend gri_cpu_backend;
 extern const gri_backend gri_arm_backend;
 extern const gri_backend gri_blas_backend;
-
-/* The back ends of this build; NULL past the last. */
-const gri_backend *gri_backend_at(size_t index);
 
 /* Emits one step that runs the op's reference, or a view. The inputs must be row-major. */
 gr_status gri_lower_reference(gri_lowering *lowering, gri_leaf *leaf);

@@ -38,6 +38,7 @@ typedef struct gri_device {
     gri_backend backend;
     gri_blob *blob;
     const gr_backend *calls;
+    uint32_t number; /* among its runtime's */
 
     uv_mutex_t lock; /* for opening */
     atomic_bool was_tried;
@@ -108,8 +109,18 @@ typedef struct gri_device_step {
 bool gri_device_claims(const gri_backend *backend, const gri_leaf *leaf);
 gr_status gri_lower_on_device(gri_lowering *lowering, gri_leaf *leaf);
 
-/* Replaces a row-major value by the same elements in the memory that `device` works on, which for
- * NULL is the host's. Bytes go to each memory once, and constants go there now. */
+/* Fills in the step's parameters and its one tile. What it writes is in the device's memory, unless
+ * it is a download. */
+gr_status gri_emit_device_step(gri_lowering *lowering, gri_step step, gri_device_step parameters);
+
+/* NULL for the host. */
+static inline gri_device *gri_device_holding(const gri_value *value)
+{
+    return value->buffer ? value->buffer->device : NULL;
+}
+
+/* Replaces a row-major value, unless it is NULL, by the same elements in the memory that `device`
+ * works on, which for NULL is the host's. Bytes go to each memory once, and constants go now. */
 gr_status gri_move_value(gri_lowering *lowering, gri_value **value, gri_device *device);
 
 #endif

@@ -53,11 +53,13 @@ typedef struct gri_buffer {
     bool may_be_shared;           /* by the results of like preparations */
     struct gri_buffer *continues; /* the one whose bytes it must have, for an in-out port */
     struct gri_buffer *origin;    /* the first of such a series */
+    struct gri_device *device;    /* whose own memory it is in; NULL for the host's */
+    struct gri_buffer *next_copy; /* the same bytes in another memory */
 
     /* Set by the last passes. */
     bool is_retired;         /* its bytes are free, or have been taken over */
     struct gri_buffer *heir; /* the one that took them over */
-    size_t offset;           /* in the arena */
+    size_t offset;           /* in the arena; on a device, the number of its block */
 } gri_buffer;
 
 static inline const gri_buffer *gri_origin_of(const gri_buffer *buffer)
@@ -65,9 +67,10 @@ static inline const gri_buffer *gri_origin_of(const gri_buffer *buffer)
     return buffer->origin ? buffer->origin : buffer;
 }
 
-/* Back ends emit the first kind. The plan makes the others itself, from plan/steps.h. */
+/* Back ends emit the first two kinds. The plan makes the others itself, from plan/steps.h. */
 typedef enum gri_step_kind {
     GRI_KERNEL_STEP,
+    GRI_DEVICE_STEP,
     GRI_DYNAMIC_STEP,
     GRI_FUNCTION_STEP,
     GRI_INSTANCES_STEP,

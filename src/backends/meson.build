@@ -1,4 +1,7 @@
 sources += files(
+  'device.c',
+  'device_copies.c',
+  'device_lowering.c',
   'lowering.c',
   'preparation.c',
   'reference.c',

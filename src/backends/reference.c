@@ -58,6 +58,7 @@ gr_status gri_lower_reference(gri_lowering *lowering, gri_leaf *leaf)
 
 const gri_backend gri_reference_backend = {
     .name = "reference",
+    .description = "plain C",
     .lower = gri_lower_reference,
     .unoptimised = true,
 };

@@ -40,6 +40,8 @@ void gri_blob_release(gri_blob *blob)
 {
     if (!blob || atomic_fetch_sub(&blob->references, 1) != 1)
         return;
+    if (blob->on_free)
+        blob->on_free(blob);
     gr_allocator allocator = blob->allocator;
     for (struct gri_derivation *entry = blob->derivations, *next; entry; entry = next) {
         next = entry->next;

@@ -13,6 +13,7 @@ typedef struct gri_blob {
     gr_allocator allocator;
     atomic_size_t references;
     _Atomic(struct gri_derivation *) derivations;
+    void (*on_free)(struct gri_blob *blob); /* for data that holds more than bytes; or NULL */
 
     /* For a compilation that is its only holder: it may be discarded after so many more uses. */
     bool is_expendable;

@@ -93,12 +93,32 @@ static uint32_t thread_of(uint32_t slot)
     return slot + 1;
 }
 
-static void put_track(gri_sink *sink, uint32_t slot)
+static void start_track(gri_sink *sink, uint32_t slot)
 {
     put_format(sink,
                ",\n{\"name\":\"thread_name\",\"ph\":\"M\",\"pid\":1,\"tid\":%" PRIu32
-               ",\"args\":{\"name\":\"slot %" PRIu32 "\"}}",
-               thread_of(slot), slot);
+               ",\"args\":{\"name\":",
+               thread_of(slot));
+}
+
+static void put_track(gri_sink *sink, uint32_t slot)
+{
+    start_track(sink, slot);
+    put_format(sink, "\"slot %" PRIu32 "\"}}", slot);
+}
+
+/* Puts nothing for a device that was not used. */
+static void put_device_track(gri_sink *sink, const gr_trace *trace, uint32_t slot)
+{
+    gr_event event = {.size = sizeof event};
+    for (size_t i = 0; gr_trace_event(trace, i, &event); i++) {
+        if (event.is_on_device && event.slot == slot) {
+            start_track(sink, slot);
+            put_string(sink, event.backend);
+            put(sink, "}}");
+            return;
+        }
+    }
 }
 
 static void put_tile(gri_sink *sink, const gr_event *event, uint64_t origin)
@@ -130,19 +150,24 @@ typedef struct trace_span {
     uint64_t start;
     uint64_t end;
     uint32_t slot_count;
+    uint32_t first_device; /* a slot */
+    uint32_t devices_end;
 } trace_span;
 
 static trace_span measure(const gr_trace *trace)
 {
-    trace_span span = {0};
+    trace_span span = {.first_device = UINT32_MAX};
     gr_event event = {.size = sizeof event};
     for (size_t i = 0; gr_trace_event(trace, i, &event); i++) {
         if (i == 0 || event.start < span.start)
             span.start = event.start;
         if (event.end > span.end)
             span.end = event.end;
-        if (event.slot >= span.slot_count)
-            span.slot_count = event.slot + 1;
+        uint32_t *end = event.is_on_device ? &span.devices_end : &span.slot_count;
+        if (event.slot >= *end)
+            *end = event.slot + 1;
+        if (event.is_on_device && event.slot < span.first_device)
+            span.first_device = event.slot;
     }
     return span;
 }
@@ -155,6 +180,8 @@ static void put_trace(gri_sink *sink, const void *trace)
         "{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":1,\"args\":{\"name\":\"graphrun\"}}");
     for (uint32_t slot = 0; slot < span.slot_count; slot++)
         put_track(sink, slot);
+    for (uint32_t slot = span.first_device; slot < span.devices_end; slot++)
+        put_device_track(sink, trace, slot);
     gr_event event = {.size = sizeof event};
     for (size_t i = 0; gr_trace_event(trace, i, &event); i++)
         put_tile(sink, &event, span.start);

@@ -50,7 +50,8 @@ typedef struct gri_value {
 
     /* Set while lowering. */
     int layout;
-    struct gri_value *twin;    /* the same elements in another layout, once a step has made them */
+    struct gri_value *twin; /* the same elements in another layout, once a step has made them */
+    struct gri_value *next_copy; /* the same elements in another memory, likewise */
     struct gri_pieces *pieces; /* where its channels lie, if it is stored only as parts of others */
     struct gri_buffer *buffer; /* where it is stored; views share one */
     struct gri_preparation *preparations; /* the steps that have prepared it as an operand */
@@ -61,9 +62,10 @@ typedef struct gri_value {
 typedef struct gri_level {
     const gr_node *node;
     struct gri_level *outer;
-    int count;          /* of levels, out from this one */
-    gri_value *extents; /* three int64, made by an extents leaf */
-    bool is_paired;     /* an edge of the node is one-to-one */
+    int count;                    /* of levels, out from this one */
+    gri_value *extents;           /* three int64, made by an extents leaf */
+    const int64_t *fixed_extents; /* the same, if they are known while compiling; or NULL */
+    bool is_paired;               /* an edge of the node is one-to-one */
     struct gri_planned_level *planned;
 } gri_level;
 
@@ -109,8 +111,11 @@ struct gri_leaf {
     void *parameters; /* what the op's shape rule worked out */
     size_t scratch_bytes;
     double flops;
-    bool replaces_a_copy; /* a pass has made it a view, which its node is not */
+    bool replaces_a_copy;       /* a pass has made it a view, which its node is not */
+    bool writes_callers_memory; /* it is a C function with an in-out port that may */
+    bool may_leave_host;        /* it is a C function that a device could stand in for */
     const struct gri_backend *backend;
+    const char *reason;            /* for that back end, in the plan's arena */
     struct gri_epilogue *epilogue; /* what was fused into it, or NULL */
     gri_leaf *fused;               /* the next of the leaves that it has absorbed */
     gri_leaf *chained; /* the maker of its first input, if that is lowered with it and not listed */
@@ -120,7 +125,8 @@ struct gri_leaf {
 typedef struct gri_flat_port {
     const char *name;
     gri_value *value;
-    gri_port_grid grid; /* of an output */
+    gri_port_grid grid;   /* of an output */
+    gri_value *on_device; /* of an output that a device makes: the value there */
 } gri_flat_port;
 
 typedef struct gri_flat {

@@ -161,7 +161,7 @@ static gr_status replicate(flattening *state, scope *in, const gr_node *node, co
             return report_unconnected(node, "input", (size_t)port, "an extent", state->error);
     }
     *level = (gri_level){node, in->level, in->level ? in->level->count + 1 : 1, leaf->outputs[0],
-                         is_paired};
+                         .is_paired = is_paired};
     in->children[node->index].level = level;
     return GR_OK;
 }

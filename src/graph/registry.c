@@ -102,6 +102,7 @@ static gr_status add_plugin(gr_registry *registry, gri_plugin_entry entry, gr_er
         if (registry->plugins.items[i] == entry)
             return GR_OK;
     size_t earlier_policies = registry->policies.count;
+    size_t earlier_backends = registry->backends.count;
     gri_names original = registry->functions;
     struct gri_name_entry *copy =
         gri_arena_copy(&registry->arena, original.entries, original.capacity, sizeof *copy);
@@ -112,6 +113,7 @@ static gr_status add_plugin(gr_registry *registry, gri_plugin_entry entry, gr_er
     if (status != GR_OK) {
         registry->functions = original;
         registry->policies.count = earlier_policies;
+        registry->backends.count = earlier_backends;
         registry->plugins.count = earlier_plugins;
     }
     return status;

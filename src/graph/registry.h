@@ -13,6 +13,7 @@ struct gr_registry {
     gri_arena arena;
     gri_names functions; /* to gri_functions */
     GRI_LIST(const gr_policy *) policies;
+    GRI_LIST(const gr_backend *) backends;
     GRI_LIST(gri_plugin_entry) plugins; /* those that have been called, and did not fail */
 };
 

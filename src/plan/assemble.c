@@ -42,7 +42,7 @@ static const gri_operand *operand_of(gr_plan *plan, gri_value *value)
         plan->inputs.items[input].is_written |= origin != value->buffer;
         return borrow_from_caller(plan, operand, input) ? operand : NULL;
     }
-    operand->storage = GRI_IN_ARENA;
+    operand->storage = value->buffer->device ? GRI_ON_DEVICE : GRI_IN_ARENA;
     operand->place = value->buffer->offset;
     return operand;
 }
@@ -107,6 +107,7 @@ static bool describe_step(gri_arena *arena, const gri_emitted *emitted, gri_step
     uint32_t *after = GRI_NEW(arena, uint32_t, emitted->waits.count);
     *report = (gri_step_report){
         .backend = leaf->backend->name,
+        .reason = leaf->reason,
         .kernel = step->kernel,
         .tiles = step->tiles * emitted->lanes,
         .flops = result && result->writer == emitted ? flops_of(leaf) : 0,
@@ -160,10 +161,12 @@ static bool assemble(gri_compilation *compilation)
     if (!add_steps(plan, &compilation->lowering))
         return false;
     for (size_t i = 0; i < flat->outputs.count; i++) {
-        gri_plan_output output = {gri_arena_string(&plan->arena, flat->outputs.items[i].name),
-                                  operand_of(plan, flat->outputs.items[i].value),
-                                  flat->outputs.items[i].grid};
-        if (!output.name || !output.operand || !GRI_PUSH(&plan->arena, &plan->outputs, output))
+        const gri_flat_port *port = &flat->outputs.items[i];
+        gri_plan_output output = {gri_arena_string(&plan->arena, port->name),
+                                  operand_of(plan, port->value), port->grid,
+                                  port->on_device ? operand_of(plan, port->on_device) : NULL};
+        if (!output.name || !output.operand || (port->on_device && !output.on_device) ||
+            !GRI_PUSH(&plan->arena, &plan->outputs, output))
             return false;
     }
     return true;

@@ -15,7 +15,7 @@ gr_status gri_compile_child(gri_compilation *compilation, const gri_leaf *leaf, 
         root,
         root == leaf->node ? gri_arena_format(compilation->arena, "%s/", leaf->name)
                            : gri_arena_format(compilation->arena, "%s/%s/", leaf->name, root->name),
-        inputs, compilation->budget};
+        inputs, compilation->budget, .placement = compilation->placement};
     if (!subject.prefix || !GRI_RESERVE(&plan->arena, &plan->children, plan->children.count + 1))
         return GRI_NO_MEMORY(error);
     GRI_TRY(gri_plan_make(compilation->venue, &subject, &options, child, error));

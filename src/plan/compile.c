@@ -11,9 +11,17 @@ gr_status gri_check_rounding(gr_rounding rounding, gr_error *error)
     return GR_OK;
 }
 
-static gr_status settle_rounding(gri_compilation *compilation)
+gr_status gri_check_memory(gr_memory memory, gr_error *error)
+{
+    return memory == GR_HOST || memory == GR_DEVICE
+               ? GR_OK
+               : GRI_FAIL(error, GR_INVALID, "%d is not a kind of memory", (int)memory);
+}
+
+static gr_status check_options(gri_compilation *compilation)
 {
     compilation->plan->report.rounding = compilation->options.rounding;
+    GRI_TRY(gri_check_memory(compilation->options.outputs_in, compilation->error));
     return gri_check_rounding(compilation->options.rounding, compilation->error);
 }
 
@@ -29,9 +37,10 @@ static gr_status flatten(gri_compilation *compilation)
 static gr_status run_passes(gri_compilation *compilation)
 {
     static gr_status (*const passes[])(gri_compilation *) = {
-        settle_rounding,
+        check_options,
         gri_check_vocabulary,
         flatten,
+        gri_apply_placement,
         gri_resolve_ops,
         gri_settle_inputs,
         gri_infer,
@@ -48,7 +57,9 @@ static gr_status run_passes(gri_compilation *compilation)
         gri_count_original_uses,
         gri_lower,
         gri_find_dependencies,
+        gri_plan_device_memory,
         gri_plan_memory,
+        gri_find_awaited_steps,
         gri_assemble,
         gri_link_steps,
         gri_guide,
@@ -78,6 +89,7 @@ gr_status gri_plan_make(const gri_venue *venue, const gri_subject *subject,
                                    .enclosing_inputs = subject->inputs,
                                    .budget = subject->budget,
                                    .consumes_graph = subject->consumes_graph,
+                                   .placement = subject->placement,
                                    .arena = &arena,
                                    .error = error};
     GRI_TRY(gri_sized_read(&compilation.options, sizeof compilation.options, options, error));

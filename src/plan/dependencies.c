@@ -45,9 +45,12 @@ static gr_status add_dependencies(gri_compilation *compilation, gri_emitted *ste
                 gri_add_dependency(compilation, step, writer, groups_of_input(step, port, writer)));
     }
     const gri_leaf *leaf = step->leaf;
-    for (size_t i = 0; leaf->step == step && i < leaf->wait_count; i++)
-        GRI_TRY(gri_add_dependency(compilation, step, leaf->waits[i].source->step,
-                                   gri_common_lanes(leaf, leaf->waits[i])));
+    for (size_t i = 0; leaf->step == step && i < leaf->wait_count; i++) {
+        gri_emitted *source = leaf->waits[i].source->step;
+        bool is_whole = step->lanes == 1 || source->lanes == 1;
+        GRI_TRY(gri_add_dependency(compilation, step, source,
+                                   is_whole ? 1 : gri_common_lanes(leaf, leaf->waits[i])));
+    }
     return GR_OK;
 }
 

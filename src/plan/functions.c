@@ -47,6 +47,48 @@ static gr_status note_dynamic_outputs(gri_compilation *compilation, const gri_le
     return GR_OK;
 }
 
+/* The value that the graph says has the same bytes, or NULL. */
+static const gri_value *viewed_by(const gri_value *value)
+{
+    const gri_leaf *producer = value->producer;
+    bool is_view = producer && producer->op && producer->op->is_view && !producer->replaces_a_copy;
+    return is_view && !value->is_dynamic ? producer->inputs[0] : NULL;
+}
+
+/* Whether the bytes may be the caller's, which an in-out port has to write where they are. */
+static bool may_be_the_callers(const gri_value *value)
+{
+    while (viewed_by(value))
+        value = viewed_by(value);
+    const gri_leaf *producer = value->producer;
+    if (!producer || producer->kind != GRI_FUNCTION_LEAF)
+        return !producer && !gri_is_constant(value);
+    size_t port = 0;
+    while (producer->outputs[port] != value)
+        port++;
+    return gri_is_in_out(&producer->node->function->outputs[port]) &&
+           producer->writes_callers_memory;
+}
+
+/* A device is offered only a plain grid of instances, over tensors whose shapes are fixed. */
+static gr_status consider_devices(gri_compilation *compilation, gri_leaf *leaf)
+{
+    const gri_function_step *step = leaf->parameters;
+    for (size_t port = 0; port < leaf->input_count; port++)
+        if (gri_is_in_out(&step->function->inputs[port]) && may_be_the_callers(leaf->inputs[port]))
+            leaf->writes_callers_memory = true;
+    gri_level *level = leaf->level;
+    if (step->shapes_late || step->function->given.create_state || leaf->writes_callers_memory ||
+        (level && (level->outer || level->node != leaf->node)))
+        return GR_OK;
+    if (level)
+        GRI_TRY(gri_fix_extents(compilation, level));
+    leaf->may_leave_host = true;
+    for (int axis = 0; level && axis < GRI_AXES; axis++)
+        leaf->may_leave_host &= level->fixed_extents && level->fixed_extents[axis] > 0;
+    return GR_OK;
+}
+
 gr_status gri_infer_function(gri_compilation *compilation, gri_leaf *leaf)
 {
     const gri_function *function = leaf->node->function;
@@ -73,15 +115,8 @@ gr_status gri_infer_function(gri_compilation *compilation, gri_leaf *leaf)
         return GRI_FAIL(compilation->error, status, "%s", error.message);
     if (step->shapes_late)
         shape_by_ports(leaf);
-    return note_dynamic_outputs(compilation, leaf);
-}
-
-/* The value that the graph says has the same bytes, or NULL. */
-static const gri_value *viewed_by(const gri_value *value)
-{
-    const gri_leaf *producer = value->producer;
-    bool is_view = producer && producer->op && producer->op->is_view && !producer->replaces_a_copy;
-    return is_view && !value->is_dynamic ? producer->inputs[0] : NULL;
+    GRI_TRY(note_dynamic_outputs(compilation, leaf));
+    return consider_devices(compilation, leaf);
 }
 
 /* A view is the same bytes as its source, so that must have no other reader either. */
@@ -108,8 +143,11 @@ static gr_status continue_in_place(gri_compilation *compilation, gri_leaf *leaf,
     const gri_function_port *port = &leaf->node->function->outputs[output];
     gri_value **input = &leaf->inputs[port->counterpart];
     if ((gri_is_constant(*input) || borrows_its_bytes(*input)) &&
-        (*input)->tensor.type != GR_POINTER)
+        (*input)->tensor.type != GR_POINTER) {
+        GRI_TRY(gri_move_value(lowering, input, NULL));
         GRI_TRY(gri_emit_copy(lowering, input));
+    }
+    GRI_TRY(gri_move_value(lowering, input, leaf->backend->device));
     gri_buffer *before = gri_buffer_of(lowering, *input);
     gri_buffer *after = gri_buffer_of(lowering, leaf->outputs[output]);
     if (!before || !after)
@@ -211,6 +249,15 @@ static gr_status add_levels(gri_compilation *compilation, const gri_leaf *leaf, 
     return gri_check_instance_total(leaf->level, compilation->error);
 }
 
+static gr_status lower_on_device(gri_compilation *compilation, gri_leaf *leaf)
+{
+    gri_lowering *lowering = &compilation->lowering;
+    GRI_TRY(gri_check_instance_total(leaf->level, compilation->error));
+    GRI_TRY(gri_lower_on_device(lowering, leaf));
+    leaf->step = lowering->steps.items[lowering->steps.count - 1];
+    return GR_OK;
+}
+
 gr_status gri_lower_function(gri_compilation *compilation, gri_leaf *leaf)
 {
     const gri_function_step *parameters = leaf->parameters;
@@ -218,6 +265,8 @@ gr_status gri_lower_function(gri_compilation *compilation, gri_leaf *leaf)
     for (size_t port = 0; port < leaf->output_count; port++)
         if (gri_is_in_out(&function->outputs[port]))
             GRI_TRY(continue_in_place(compilation, leaf, port));
+    if (leaf->backend->device)
+        return lower_on_device(compilation, leaf);
     gri_step step = gri_step_of(leaf, "function");
     if (has_lanes(leaf))
         GRI_TRY(add_levels(compilation, leaf, &step));

@@ -155,6 +155,21 @@ gr_status gri_plan_level(gri_compilation *compilation, gri_level *level,
     return level->planned ? GR_OK : GRI_NO_MEMORY(compilation->error);
 }
 
+gr_status gri_fix_extents(gri_compilation *compilation, gri_level *level)
+{
+    const gri_leaf *leaf = level->extents->producer;
+    const extents_rule *rule = leaf->parameters;
+    int64_t extents[GRI_AXES];
+    for (int axis = 0; axis < GRI_AXES; axis++) {
+        const gri_value *input = leaf->inputs[axis];
+        extents[axis] = rule->instances.axes[axis].count;
+        if (input && !gri_is_constant(input))
+            return GR_OK;
+    }
+    level->fixed_extents = gri_arena_copy(compilation->arena, extents, 1, sizeof extents);
+    return level->fixed_extents ? GR_OK : GRI_NO_MEMORY(compilation->error);
+}
+
 uint32_t gri_lanes_of(const gri_leaf *leaf)
 {
     return leaf->level ? leaf->level->planned->lanes : 1;

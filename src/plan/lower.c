@@ -1,14 +1,24 @@
-/* Turning each leaf into steps, and seeing that no private layout leaves its back end. */
+/* Turning each leaf into steps, and seeing that no private layout leaves its back end, and that the
+ * host's code sees only the host's memory. */
 #include "plan/passes.h"
 
-/* Makes a value fit for `reader`: a back end, or with NULL any code that knows no layouts. */
+/* Makes a value fit for `reader`: a back end, or with NULL any code that knows no layouts. A device
+ * fetches for itself what it turns out to need. */
 static gr_status hand_over(gri_lowering *lowering, gri_value **value, const gri_backend *reader)
 {
     const gri_leaf *producer = *value ? (*value)->producer : NULL;
-    if (!producer || (*value)->layout == GRI_ROW_MAJOR || producer->backend == reader)
+    if (!producer || (*value)->layout == GRI_ROW_MAJOR)
+        return reader && reader->device ? GR_OK : gri_move_value(lowering, value, NULL);
+    if (producer->backend == reader)
         return GR_OK;
     lowering->leaf = producer;
     return producer->backend->make_row_major(lowering, value);
+}
+
+static bool views_a_device(const gri_leaf *leaf)
+{
+    return leaf->kind == GRI_OP_LEAF && leaf->op->is_view && leaf->output_count == 1 &&
+           gri_device_holding(leaf->inputs[0]);
 }
 
 static gr_status lower_leaf(gri_compilation *compilation, gri_leaf *leaf)
@@ -16,7 +26,10 @@ static gr_status lower_leaf(gri_compilation *compilation, gri_leaf *leaf)
     gri_lowering *lowering = &compilation->lowering;
     if (leaf->kind == GRI_FUNCTION_LEAF)
         GRI_TRY(gri_check_in_out(compilation, leaf));
-    const gri_backend *reader = leaf->kind == GRI_OP_LEAF ? leaf->backend : NULL;
+    if (views_a_device(leaf))
+        return gri_emit_view(lowering, leaf->inputs[0], leaf->outputs[0]);
+    const gri_backend *reader =
+        leaf->kind == GRI_OP_LEAF || leaf->backend->device ? leaf->backend : NULL;
     for (gri_leaf *each = leaf; each; each = each->chained) {
         for (size_t port = 0; port < each->input_count; port++)
             GRI_TRY(hand_over(lowering, &each->inputs[port], reader));
@@ -27,8 +40,16 @@ static gr_status lower_leaf(gri_compilation *compilation, gri_leaf *leaf)
     return gri_class_of(leaf)->lower(compilation, leaf);
 }
 
-static gr_status lower_output(gri_lowering *lowering, gri_value **output)
+static gr_status lower_output(gri_compilation *compilation, gri_flat_port *port)
 {
+    gri_lowering *lowering = &compilation->lowering;
+    gri_value **output = &port->value;
+    if (gri_device_holding(*output)) {
+        port->on_device = *output;
+        (*output)->buffer->is_output = true;
+        if (compilation->options.outputs_in == GR_DEVICE)
+            return GR_OK;
+    }
     lowering->leaf = (*output)->producer;
     GRI_TRY(hand_over(lowering, output, NULL));
     gri_buffer *buffer = gri_buffer_of(lowering, *output);
@@ -57,6 +78,6 @@ gr_status gri_lower(gri_compilation *compilation)
         gri_let_go_of_originals(lowering, leaf, first_step);
     }
     for (size_t i = 0; i < flat->outputs.count; i++)
-        GRI_TRY(lower_output(lowering, &flat->outputs.items[i].value));
+        GRI_TRY(lower_output(compilation, &flat->outputs.items[i]));
     return GR_OK;
 }

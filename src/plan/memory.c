@@ -38,7 +38,9 @@ typedef struct planner {
 static size_t bytes_of(const gri_buffer *buffer)
 {
     const gri_value *value = buffer->owner;
-    return value->is_dynamic ? 0 : gri_round_up(gr_tensor_bytes(&value->tensor), GRI_ALIGNMENT);
+    return value->is_dynamic || buffer->device
+               ? 0
+               : gri_round_up(gr_tensor_bytes(&value->tensor), GRI_ALIGNMENT);
 }
 
 static const gri_emitted *last_user(const gri_buffer *buffer)

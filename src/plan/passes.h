@@ -12,6 +12,7 @@ typedef struct gri_compilation {
     const gri_value *enclosing_inputs;
     gri_budget *budget;
     bool consumes_graph;
+    const gri_placement *placement;
     gr_compile_options options;
     gri_target target; /* the venue's, with what the options say */
     gri_arena *arena;  /* freed when the compilation ends */
@@ -25,6 +26,9 @@ typedef struct gri_compilation {
 
 /* Lists the ops that are missing, anywhere in the graph. */
 gr_status gri_check_vocabulary(gri_compilation *compilation);
+
+/* Replaces the hints of the leaves that the placement names. */
+gr_status gri_apply_placement(gri_compilation *compilation);
 
 /* Finds each leaf's op, and marks the values whose elements decide shapes. */
 gr_status gri_resolve_ops(gri_compilation *compilation);
@@ -76,8 +80,14 @@ gr_status gri_lower(gri_compilation *compilation);
 /* Works out which steps each step waits for. */
 gr_status gri_find_dependencies(gri_compilation *compilation);
 
+/* Gives each buffer on a device its block there. */
+gr_status gri_plan_device_memory(gri_compilation *compilation);
+
 /* Gives each buffer its offset in the arena. */
 gr_status gri_plan_memory(gri_compilation *compilation);
+
+/* Marks the steps on devices whose ends the host has to hear of. */
+gr_status gri_find_awaited_steps(gri_compilation *compilation);
 
 /* Copies what runs need into the plan. */
 gr_status gri_assemble(gri_compilation *compilation);
@@ -136,6 +146,10 @@ gr_status gri_add_gate(gri_compilation *compilation, gri_emitted *step, const gr
 gr_status gri_plan_level(gri_compilation *compilation, gri_level *level,
                          const gri_function_step *own);
 gr_status gri_check_instance_total(const gri_level *level, gr_error *error);
+
+/* Sets level->fixed_extents, if it can. Its extents leaf has been inferred. */
+gr_status gri_fix_extents(gri_compilation *compilation, gri_level *level);
+
 uint32_t gri_lanes_of(const gri_leaf *leaf);
 
 /* Into how many groups the lanes of a leaf and of its source fall alike. */

@@ -2,6 +2,7 @@
 #ifndef GRI_PLAN_PLAN_H
 #define GRI_PLAN_PLAN_H
 
+#include "backends/registry.h"
 #include "base/names.h"
 #include "plan/report.h"
 #include "plan/steps.h"
@@ -12,6 +13,7 @@ typedef enum gri_storage {
     GRI_IN_ARENA,  /* at `place` bytes into the run's arena */
     GRI_IN_POOL,   /* dynamic: in block number `place` of the run's pool */
     GRI_AT_CALLER, /* the memory of input number `place` */
+    GRI_ON_DEVICE, /* in device block number `place` */
 } gri_storage;
 
 /* A value that steps or the host can see. Each run has a gr_tensor for it. */
@@ -57,7 +59,14 @@ typedef struct gri_plan_output {
     const char *name;
     const gri_operand *operand;
     gri_port_grid grid;
+    const gri_operand *on_device; /* if a device makes it. That is `operand` too, if it stays */
 } gri_plan_output;
+
+/* A buffer that each run has on a device, and that values take turns in. */
+typedef struct gri_device_block {
+    gri_device *device;
+    size_t bytes;
+} gri_device_block;
 
 struct gr_plan {
     gri_arena arena;
@@ -76,6 +85,9 @@ struct gr_plan {
     size_t lane_count;
     size_t nest_count;
     size_t block_count;
+    GRI_LIST(gri_device *) devices; /* a queue on each. Its kernels hold them */
+    GRI_LIST(gri_device_block) device_blocks;
+    size_t device_step_count;
 
     GRI_LIST(gr_plan *) children; /* of its maps and Ifs; it owns them */
     GRI_LIST(gr_graph *) graphs;  /* of its dynamic ops, likewise */
@@ -101,6 +113,7 @@ typedef struct gri_venue {
     gr_allocator allocator;
     gri_target target;
     const gri_behaviours *behaviours;
+    gri_roster roster;
 } gri_venue;
 
 /* Where a node is put in place of what its own hint says. */
@@ -131,6 +144,18 @@ gr_status gri_plan_make(const gri_venue *venue, const gri_subject *subject,
                         const gr_compile_options *options, gr_plan **plan, gr_error *error);
 
 gr_status gri_check_rounding(gr_rounding rounding, gr_error *error);
+gr_status gri_check_memory(gr_memory memory, gr_error *error);
+
+bool gri_hint_has(const char *hint, const char *word);
+
+/* Whether any hint at or under `root` has the word. `root_hint`, unless NULL, replaces the root's.
+ */
+bool gri_hint_occurs(const gr_node *root, const char *root_hint, const char *word);
+
+bool gri_is_a_built_in_hint(const char *name);
+
+/* Why the back end cannot be used, to follow its name in a sentence; or NULL. */
+const char *gri_obstacle_to(const gri_backend *backend, const gri_target *target);
 
 /* Frees it, whatever its references. */
 void gri_plan_free(gr_plan *plan);

@@ -35,6 +35,7 @@ typedef struct gri_plan_report {
     size_t folded_count;  /* of those, how many were computed while compiling */
     size_t weight_bytes;  /* constants that the plan holds, as packed */
     size_t arena_bytes;   /* each run's memory for values */
+    size_t device_bytes;  /* and in the devices' own memories */
     size_t scratch_bytes; /* each run's working memory, per thread */
 
     gr_rounding rounding;

@@ -1,5 +1,6 @@
 /* How a run does each kind of task, and the simplest of them, a back end's kernel. */
 #include "base/float_mode.h"
+#include "run/devices.h"
 #include "run/functions.h"
 #include "run/nests.h"
 #include "run/session.h"
@@ -28,6 +29,7 @@ const gri_behaviours gri_run_behaviours = {
     .steps =
         {
             [GRI_KERNEL_STEP] = &(const gri_behaviour){.run_tile = run_kernel},
+            [GRI_DEVICE_STEP] = &gri_device_behaviour,
             [GRI_DYNAMIC_STEP] = &gri_dynamic_behaviour,
             [GRI_FUNCTION_STEP] = &gri_function_behaviour,
             [GRI_INSTANCES_STEP] = &gri_instances_behaviour,

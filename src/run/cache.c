@@ -73,6 +73,7 @@ gr_status gr_plan_cache_create(gr_runtime *runtime, gr_graph *graph,
     GRI_TRY(gri_sized_read(&known, sizeof known, options, error));
     GRI_TRY(gri_graph_status(graph, error));
     GRI_TRY(gri_check_rounding(known.rounding, error));
+    GRI_TRY(gri_check_memory(known.outputs_in, error));
     if (!runtime || capacity < 1)
         return GRI_FAIL(error, GR_INVALID,
                         "a cache needs a runtime, and room for at least one plan");

@@ -1,6 +1,7 @@
 /* The calls on a user's own run. */
 #include "base/clock.h"
 #include "base/sized.h"
+#include "run/devices.h"
 #include "run/session.h"
 #include "run/trace.h"
 
@@ -133,10 +134,8 @@ gr_status gr_request_tensor(gr_run *run, int output, gr_memory where, gr_tensor 
     GRI_TRY(outcome_of(run, error));
     if (output < 0 || output >= gr_plan_output_count(run->plan))
         return GRI_FAIL(error, GR_INVALID, "the plan has no output %d", output);
-    if (where != GR_HOST)
-        return GRI_FAIL(error, GR_INVALID, "%d is not a kind of memory", (int)where);
-    *tensor = run->tensors[run->plan->outputs.items[output].operand->index];
-    return GR_OK;
+    GRI_TRY(gri_check_memory(where, error));
+    return gri_bring_output(run, (size_t)output, where, tensor, error);
 }
 
 bool gr_run_counters(const gr_run *run, gr_counters *counters)

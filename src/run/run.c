@@ -1,5 +1,6 @@
 #include "run/run.h"
 
+#include "run/devices.h"
 #include "run/functions.h"
 #include "run/nests.h"
 #include "run/session.h"
@@ -116,6 +117,7 @@ static gr_status make_tensors(gr_run *run, gr_error *error)
 static gr_status set_up(gr_run *run, gr_error *error)
 {
     GRI_TRY(make_tensors(run, error));
+    GRI_TRY(gri_make_run_devices(run, error));
     GRI_TRY(gri_make_lanes(run, error));
     gri_owner owner = {run, run->driver.parent ? run->driver.parent->job : NULL, conclude,
                        gri_trace_tile};
@@ -152,6 +154,7 @@ void gri_run_free(gr_run *run)
         gri_job_quiesce(run->job);
     gri_free_nests(run);
     gri_job_destroy(run->job);
+    gri_free_run_devices(run);
     const gr_allocator *allocator = &run->arena.allocator;
     for (size_t i = 0; run->pool && i < run->plan->block_count; i++)
         gri_release(allocator, run->pool[i].memory);

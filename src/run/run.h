@@ -50,7 +50,8 @@ struct gr_run {
     gri_staged_input *staged; /* by input */
     struct gri_lane *lanes;
     struct gri_nest *nests;
-    gri_budget budget; /* for its blocks. A child spends from its parent's */
+    struct gri_run_devices *devices; /* NULL if the plan uses none */
+    gri_budget budget;               /* for its blocks. A child spends from its parent's */
 
     /* Of the latest launch. */
     unsigned launch; /* its number, as the job counts them */

@@ -22,6 +22,7 @@ static gr_status start(gr_runtime *runtime, int threads, const gr_runtime_option
     target->l2_bytes = topology.l2_bytes;
     target->threads = gri_max(1, (size_t)runtime->threads);
     runtime->venue.behaviours = &gri_run_behaviours;
+    GRI_TRY(gri_roster_fill(&runtime->venue.roster, options, error));
     return gri_scheduler_create(&runtime->venue.allocator, (uint32_t)runtime->threads,
                                 (gri_worker_hook){options->on_worker_start, options->user},
                                 &runtime->scheduler, error);
@@ -55,6 +56,7 @@ void gr_runtime_destroy(gr_runtime *runtime)
     if (!runtime || atomic_fetch_sub(&runtime->references, 1) != 1)
         return;
     gri_scheduler_destroy(runtime->scheduler);
+    gri_arena_free(&runtime->venue.roster.arena);
     gr_allocator allocator = runtime->venue.allocator;
     gri_release(&allocator, runtime);
 }

@@ -12,6 +12,7 @@ typedef struct record {
     int priority;
     uint32_t tile;
     uint32_t slot;
+    bool is_on_device;
 } record;
 
 struct gr_trace {
@@ -69,15 +70,28 @@ uint64_t gri_trace_next_launch(gr_trace *trace)
     return trace ? atomic_fetch_add(&trace->launches, 1) : 0;
 }
 
-void gri_trace_tile(const void *step, const gri_turn *turn, uint64_t start, uint64_t end)
+void gri_trace_span(const gri_plan_step *step, const gri_turn *turn, uint64_t start, uint64_t end)
 {
     const gr_run *run = turn->context;
     gr_trace *trace = run->trace;
     uint64_t index = atomic_fetch_add_explicit(&trace->offered, 1, memory_order_relaxed);
     if (index < trace->capacity)
-        trace->records[index] =
-            (record){gri_report_of(run, step), run->trace_launch, start,     end,
-                     run->terms.priority,      turn->tile,        turn->slot};
+        trace->records[index] = (record){gri_report_of(run, step),
+                                         run->trace_launch,
+                                         start,
+                                         end,
+                                         run->terms.priority,
+                                         turn->tile,
+                                         turn->slot,
+                                         turn->slot >= gri_scheduler_slots(run->scheduler)};
+}
+
+void gri_trace_tile(const void *step, const gri_turn *turn, uint64_t start, uint64_t end)
+{
+    const gri_plan_step *site = step;
+    const gri_device_step *on_device = site->kind == GRI_DEVICE_STEP ? site->parameters : NULL;
+    if (!on_device || !on_device->device->calls->notify)
+        gri_trace_span(site, turn, start, end);
 }
 
 void gr_trace_clear(gr_trace *trace)
@@ -94,6 +108,7 @@ bool gr_trace_event(const gr_trace *trace, size_t index, gr_event *event)
     gr_event described = {
         .node = found->step->nodes->name,
         .op = found->step->nodes->op,
+        .backend = found->step->backend,
         .kernel = found->step->kernel,
         .flops = found->step->flops,
         .step = (uintptr_t)found->step,
@@ -101,6 +116,7 @@ bool gr_trace_event(const gr_trace *trace, size_t index, gr_event *event)
         .priority = found->priority,
         .tile = found->tile,
         .slot = found->slot,
+        .is_on_device = found->is_on_device,
         .start = found->start,
         .end = found->end,
     };

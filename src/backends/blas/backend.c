@@ -17,21 +17,19 @@ static bool suits(const gri_value *value)
     return value->tensor.type == GR_FLOAT32 && count > 0 && count <= INT_MAX;
 }
 
-/* The library comes last, so that only a leaf that will use it loads it. */
-static bool claims(const gri_leaf *leaf, const gri_target *target)
+static const char *obstacle(const gri_backend *backend)
 {
-    (void)target;
-    return (is_op(leaf, "Conv") || is_op(leaf, "Gemm") || is_op(leaf, "MatMul")) &&
-           suits(leaf->inputs[0]) && suits(leaf->inputs[1]) && suits(leaf->outputs[0]) &&
-           !gri_openblas_load(&(gri_openblas){0});
+    (void)backend;
+    return gri_openblas_load(&(gri_openblas){0});
 }
 
-static const char *excuse(void)
+/* The library comes last, so that only a leaf that will use it loads it. */
+static bool claims(const gri_backend *backend, const gri_leaf *leaf)
 {
-    const char *obstacle = gri_openblas_load(&(gri_openblas){0});
-    return obstacle ? obstacle
-                    : "runs only float32 Conv, Gemm and MatMul of fixed shapes, and what fuses "
-                      "into them";
+    return leaf->kind == GRI_OP_LEAF &&
+           (is_op(leaf, "Conv") || is_op(leaf, "Gemm") || is_op(leaf, "MatMul")) &&
+           suits(leaf->inputs[0]) && suits(leaf->inputs[1]) && suits(leaf->outputs[0]) &&
+           !obstacle(backend);
 }
 
 static int epilogue_axis(const gri_leaf *leaf)
@@ -52,8 +50,10 @@ static gr_status lower(gri_lowering *lowering, gri_leaf *leaf)
 
 const gri_backend gri_blas_backend = {
     .name = "blas",
+    .description = "OpenBLAS",
+    .obstacle = obstacle,
     .claims = claims,
-    .excuse = excuse,
+    .refusal = "runs only float32 Conv, Gemm and MatMul of fixed shapes, and what fuses into them",
     .epilogue_axis = epilogue_axis,
     .lower = lower,
 };
