@@ -15,6 +15,7 @@ typedef struct bench {
     size_t runs;
     double *times;
     size_t missed_deadlines;
+    size_t *variant_runs; /* how many of the timed runs each made */
     double beside_per_second;
     double median_ms;
     double p99_ms;
@@ -40,6 +41,22 @@ static size_t peak_rss_bytes(void)
     return kibibytes * 1024;
 }
 
+static void count_variant(const bench *state)
+{
+    const char *taken = gr_run_variant(state->timed.run);
+    for (int i = 0; gr_plan_variant(state->timed.plan, i); i++)
+        state->variant_runs[i] += strcmp(gr_plan_variant(state->timed.plan, i), taken) == 0;
+}
+
+static int busiest_variant(const bench *state)
+{
+    int busiest = 0;
+    for (int i = 1; gr_plan_variant(state->timed.plan, i); i++)
+        if (state->variant_runs[i] > state->variant_runs[busiest])
+            busiest = i;
+    return busiest;
+}
+
 static gr_status time_back_to_back(bench *state, gr_error *error)
 {
     gr_launch_options traced = {.size = sizeof traced, .trace = state->shared->trace};
@@ -47,6 +64,7 @@ static gr_status time_back_to_back(bench *state, gr_error *error)
         uint64_t start = gr_now();
         GRI_TRY(run_model(&state->timed, &traced, error));
         state->times[i] = ms_since(start);
+        count_variant(state);
     }
     return GR_OK;
 }
@@ -64,6 +82,7 @@ static gr_status time_at_rate(bench *state, double rate, gr_error *error)
         uint64_t end = gr_now();
         state->times[i] = ms_between(due, end);
         state->missed_deadlines += end > next_due;
+        count_variant(state);
         due = next_due;
         /* The rest of the last period matters only to what runs beside. */
         if (end < due && (i + 1 < state->runs || state->beside.run))
@@ -92,6 +111,7 @@ static gr_status time_runs_under_load(bench *state, gr_error *error)
 
 static gr_status measure(bench *state, gr_error *error)
 {
+    state->variant_runs = new_array(variant_count(state->timed.plan), sizeof *state->variant_runs);
     double warm_ms;
     GRI_TRY(warm_up(&state->timed, &warm_ms, error));
     GRI_TRY(state->beside.run ? time_runs_under_load(state, error) : time_runs(state, error));
@@ -114,6 +134,10 @@ static void print_json(const bench *state)
     json_add_number(root, "peak_rss_bytes", (double)state->peak_rss_bytes);
     json_add_number(root, "threads", gr_runtime_threads(shared->runtime));
     json_add_text(root, "isa", gr_runtime_instruction_set(shared->runtime));
+    cJSON *variants = json_add_object(root, "variant_runs");
+    for (int i = 0; gr_plan_variant(state->timed.plan, i); i++)
+        json_add_number(variants, gr_plan_variant(state->timed.plan, i),
+                        (double)state->variant_runs[i]);
     if (shared->given->rate > 0) {
         json_add_number(root, "rate_hz", shared->given->rate);
         json_add_number(root, "missed_deadlines", (double)state->missed_deadlines);
@@ -135,6 +159,10 @@ static void print_text(const bench *state)
            plural(state->runs), threads, plural((size_t)threads),
            gr_runtime_instruction_set(shared->runtime), state->timed.load_ms,
            bytes_text(state->peak_rss_bytes).text);
+    const gr_plan *plan = state->timed.plan;
+    for (int i = 0; variant_count(plan) > 1 && gr_plan_variant(plan, i); i++)
+        printf("variant %s made %zu run%s\n", gr_plan_variant(plan, i), state->variant_runs[i],
+               plural(state->variant_runs[i]));
     if (shared->given->rate > 0)
         printf("at %.10g Hz, %zu missed deadline%s\n", shared->given->rate, state->missed_deadlines,
                plural(state->missed_deadlines));
@@ -172,7 +200,7 @@ static gr_status measure_and_report(bench *state, gr_error *error)
     GRI_TRY(measure(state, error));
     GRI_TRY(save_outputs(&timed->outputs, timed->plan, timed->results, error));
     if (given->profile)
-        GRI_TRY(take_profile(timed, state->runs, &state->steps, error));
+        GRI_TRY(take_profile(timed, busiest_variant(state), state->runs, &state->steps, error));
     (given->json ? print_json : print_text)(state);
     return GR_OK;
 }
@@ -185,6 +213,7 @@ gr_status bench_command(const environment *shared, gr_error *error)
     release_profile(&state.steps);
     close_model(&state.beside);
     close_model(&state.timed);
+    free(state.variant_runs);
     free(state.times);
     return status;
 }

@@ -88,19 +88,29 @@ static void print_steps(const gr_plan *plan)
     visit_rows(&widths, plan, "");
 }
 
-static void print_table(const model *opened, const gri_plan_report *report, const char *isa)
+static void print_variant(const gr_plan *variant, const char *isa)
 {
-    print_ports(opened->plan, "input", gr_plan_input);
-    print_ports(opened->plan, "output", gr_plan_output);
-    putchar('\n');
-    print_steps(opened->plan);
+    const gri_plan_report *report = gri_plan_describe(variant);
+    print_steps(variant);
     printf("\n%zu op%s (%zu folded) in %zu step%s; %.3f MFLOP; %s kernels\n", report->leaf_count,
            plural(report->leaf_count), report->folded_count, report->step_count,
            plural(report->step_count), total_flops(report) / 1e6, isa);
     printf("weights %s; each run has %s for values and %s of scratch per thread\n",
            bytes_text(report->weight_bytes).text, bytes_text(report->arena_bytes).text,
            bytes_text(report->scratch_bytes).text);
-    print_quantization(opened->plan);
+    print_quantization(variant);
+}
+
+static void print_table(const gr_plan *plan, const char *isa)
+{
+    print_ports(plan, "input", gr_plan_input);
+    print_ports(plan, "output", gr_plan_output);
+    for (int i = 0; gr_plan_variant(plan, i); i++) {
+        putchar('\n');
+        if (variant_count(plan) > 1)
+            printf("variant %s\n", gr_plan_variant(plan, i));
+        print_variant(gri_variant_plan(plan, i), isa);
+    }
 }
 
 /* ---- JSON. */
@@ -136,12 +146,24 @@ static void add_steps(cJSON *array, const gr_plan *plan)
     }
 }
 
+/* The first one's steps are at the top level. */
+static void add_variants(cJSON *array, const gr_plan *plan)
+{
+    for (int i = 0; gr_plan_variant(plan, i); i++) {
+        cJSON *object = json_add_object(array, NULL);
+        json_add_text(object, "name", gr_plan_variant(plan, i));
+        if (i > 0)
+            add_steps(json_add_array(object, "steps"), gri_variant_plan(plan, i));
+    }
+}
+
 static void print_json(const model *opened, const gri_plan_report *report, const char *isa)
 {
     cJSON *root = json_create();
     add_ports(json_add_array(root, "inputs"), opened->plan, gr_plan_input);
     add_ports(json_add_array(root, "outputs"), opened->plan, gr_plan_output);
     add_steps(json_add_array(root, "steps"), opened->plan);
+    add_variants(json_add_array(root, "variants"), opened->plan);
     json_add_number(root, "ops", (double)report->leaf_count);
     json_add_number(root, "folded_ops", (double)report->folded_count);
     json_add_number(root, "flops", total_flops(report));
@@ -212,7 +234,16 @@ static void print_dot_steps(const gr_plan *plan, const char *prefix)
 static void print_dot(const gr_plan *plan)
 {
     puts("digraph plan {\n  node [shape=box];");
-    print_dot_steps(plan, "step");
+    if (variant_count(plan) == 1)
+        print_dot_steps(plan, "step");
+    for (int i = 0; variant_count(plan) > 1 && gr_plan_variant(plan, i); i++) {
+        char *prefix = format_text("variant%d_step", i);
+        printf("  subgraph cluster_variant%d {\n  label=\"variant %s\";\n", i,
+               gr_plan_variant(plan, i));
+        print_dot_steps(gri_variant_plan(plan, i), prefix);
+        puts("  }");
+        free(prefix);
+    }
     puts("}");
 }
 
@@ -231,7 +262,7 @@ gr_status inspect_command(const environment *shared, gr_error *error)
         else if (given->json)
             print_json(&opened, report, isa);
         else
-            print_table(&opened, report, isa);
+            print_table(opened.plan, isa);
     }
     close_model(&opened);
     return status;

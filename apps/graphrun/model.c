@@ -80,6 +80,14 @@ static gr_compile_options compile_options_for(const model *loaded, const gr_tens
     };
 }
 
+size_t variant_count(const gr_plan *plan)
+{
+    int count = 0;
+    while (gr_plan_variant(plan, count))
+        count++;
+    return (size_t)count;
+}
+
 gr_status cache_plans(model *loaded, gr_error *error)
 {
     gr_compile_options wanted = compile_options_for(loaded, loaded->inputs.tensors);

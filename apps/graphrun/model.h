@@ -38,6 +38,8 @@ gr_status compile_model(const model *loaded, const gr_tensor *tensors, gr_plan *
 void adopt_plan(model *loaded, gr_plan *plan);
 void drop_graph(model *loaded);
 
+size_t variant_count(const gr_plan *plan);
+
 /* From now on, compiling for shapes that were seen lately gives the same plan again. */
 gr_status cache_plans(model *loaded, gr_error *error);
 

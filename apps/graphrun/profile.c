@@ -123,15 +123,17 @@ static gr_status start_afresh(profile *taken, size_t capacity, gr_error *error)
     return gr_trace_create(capacity, &taken->trace, error);
 }
 
-gr_status take_profile(model *prepared, size_t runs, profile *taken, gr_error *error)
+gr_status take_profile(model *prepared, int variant, size_t runs, profile *taken, gr_error *error)
 {
-    *taken = (profile){gri_plan_describe(prepared->plan)};
+    *taken = (profile){gri_plan_describe(gri_variant_plan(prepared->plan, variant))};
     size_t capacity = FIRST_EVENTS;
     GRI_TRY(start_afresh(taken, capacity, error));
     double times[MOST_RUNS];
     do {
         gr_trace_clear(taken->trace);
-        gr_launch_options terms = {.size = sizeof terms, .trace = taken->trace};
+        gr_launch_options terms = {.size = sizeof terms,
+                                   .trace = taken->trace,
+                                   .variant = gr_plan_variant(prepared->plan, variant)};
         uint64_t start = gr_now();
         GRI_TRY(run_model(prepared, &terms, error));
         double ms = ms_since(start);

@@ -34,8 +34,9 @@ typedef struct profile {
     double run_ms; /* the median */
 } profile;
 
-/* Runs the model, `runs` times at most. Release the profile even after a failure. */
-gr_status take_profile(model *prepared, size_t runs, profile *taken, gr_error *error);
+/* Runs that variant of the model, `runs` times at most. Release the profile even after a failure.
+ */
+gr_status take_profile(model *prepared, int variant, size_t runs, profile *taken, gr_error *error);
 void release_profile(profile *taken);
 
 void print_profile(const profile *taken);

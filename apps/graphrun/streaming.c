@@ -17,7 +17,8 @@
  * run's memory. One more is being written, and one more read. */
 enum {
     MOST_COMPUTING = 8,
-    MOST_FRAMES = MOST_COMPUTING + 2,
+    FRAMES_PER_VARIANT = 6, /* as in a stream by default */
+    MOST_FRAMES = 32,
 };
 
 typedef struct frame {
@@ -121,13 +122,21 @@ static void finish_frames(streaming *state, size_t left)
 
 /* ---- Plans. Only one has a stream at a time, so that memory does not grow with the shapes. */
 
+static int in_flight_for(const streaming *state, const gr_plan *plan)
+{
+    size_t threads = (size_t)gr_runtime_threads(state->loaded->shared->runtime);
+    size_t for_devices = variant_count(plan) > 1 ? FRAMES_PER_VARIANT * variant_count(plan) : 0;
+    return (int)gri_min(gri_max(gri_min(threads, MOST_COMPUTING) + 1, for_devices),
+                        MOST_FRAMES - 1);
+}
+
 static gr_status open_stream(const streaming *state, gr_plan *plan, gr_stream **stream,
                              gr_error *error)
 {
     const model *loaded = state->loaded;
     gr_stream_options wanted = {
         .size = sizeof wanted,
-        .in_flight = state->in_flight,
+        .in_flight = in_flight_for(state, plan),
         .inputs = loaded->inputs.tensors,
         .input_count = loaded->inputs.count,
         .trace = loaded->shared->trace,
@@ -159,6 +168,7 @@ static gr_status change_plan(streaming *state, const gr_tensor *streamed, gr_err
     finish_frames(state, 0);
     gr_stream_destroy(state->stream);
     state->stream = stream;
+    state->in_flight = in_flight_for(state, plan);
     hide_progress(&state->bar, stderr);
     adopt_plan(loaded, plan);
     return GR_OK;
@@ -279,8 +289,7 @@ static gr_status prepare_and_run(streaming *state, gr_error *error)
 
 gr_status stream_folders(model *loaded, const result_format *format, gr_error *error)
 {
-    size_t threads = (size_t)gr_runtime_threads(loaded->shared->runtime);
-    streaming state = {loaded, format, .in_flight = (int)gri_min(threads, MOST_COMPUTING) + 1};
+    streaming state = {loaded, format};
     gr_status status = prepare_and_run(&state, error);
     gr_stream_destroy(state.stream);
     for (size_t i = 0; i < MOST_FRAMES; i++)

@@ -18,10 +18,18 @@ typedef struct gr_device {
     const char *description;
     gr_device_kind kind;
     bool has_own_memory;
+    bool is_withdrawn; /* which is then its obstacle */
 } gr_device;
 
 /* Fills `device`, whose size the caller has set, and for that opens the device or loads its
  * library. Returns false past the last. */
 GR_API bool gr_runtime_device(gr_runtime *runtime, int index, gr_device *device);
+
+/* Withdraws the device with that name or, with `is_withdrawn` false, gives it back. Launches and
+ * frames that have started on it finish. Later ones take a variant that does without it, or else
+ * fail with GR_NO_DEVICE, and later compilations fall back. The back ends that are part of the
+ * host, such as `cpu`, cannot be withdrawn. */
+GR_API gr_status gr_runtime_withdraw(gr_runtime *runtime, const char *name, bool is_withdrawn,
+                                     gr_error *error);
 
 #endif

@@ -85,6 +85,11 @@ GR_API bool gr_plan_output(const gr_plan *plan, int index, gr_port *port);
 GR_API int gr_plan_find_input(const gr_plan *plan, const char *name);
 GR_API int gr_plan_find_output(const gr_plan *plan, const char *name);
 
+/* A plan holds one or more variants, which have the same ports, and each launch picks one. The hint
+ * `cpu_gpu` makes one called "cpu", and one for each GPU or accelerator, called after it. Any other
+ * plan has just "default". This gives their names, owned by the plan; NULL past the last. */
+GR_API const char *gr_plan_variant(const gr_plan *plan, int index);
+
 /* Sentences about hints that fell back, owned by the plan; NULL past the last. */
 GR_API const char *gr_plan_warning(const gr_plan *plan, int index);
 

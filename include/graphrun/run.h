@@ -26,6 +26,8 @@ typedef struct gr_launch_options {
     gr_mailbox *mailbox;
 
     gr_trace *trace;
+
+    const char *variant; /* one of the plan's, to pin; by default, the one that should end first */
 } gr_launch_options;
 
 /* What has become of the launches of a run, or the frames of a stream. */
@@ -51,7 +53,8 @@ GR_API gr_status gr_run_destroy(gr_run *run);
 
 /* Starts the run and returns. `inputs` are in declared order; one that has a default may be zeroed
  * or left off the end, and one that was fixed as a constant is not read. Their data is borrowed
- * until gr_wait returns or on_done is called. GR_BUSY: neither has happened for the last launch. */
+ * until gr_wait returns or on_done is called. GR_BUSY: neither has happened for the last launch.
+ * GR_NO_DEVICE: each variant that it might take needs a device that has been withdrawn. */
 GR_API gr_status gr_launch(gr_run *run, const gr_tensor *inputs, size_t input_count,
                            const gr_launch_options *options, gr_error *error);
 
@@ -73,6 +76,9 @@ GR_API void gr_cancel(gr_run *run);
  * host's. */
 GR_API gr_status gr_request_tensor(gr_run *run, int output, gr_memory where, gr_tensor *tensor,
                                    gr_error *error);
+
+/* The variant that the latest launch took, or a result's frame; NULL before the first launch. */
+GR_API const char *gr_run_variant(const gr_run *run);
 
 /* Fills `counters`, whose size the caller has set. Returns false while the run is in flight. */
 GR_API bool gr_run_counters(const gr_run *run, gr_counters *counters);

@@ -14,7 +14,9 @@ enum {
 
 typedef struct gr_stream_options {
     size_t size;
-    /* Frames that have started and not been released; each needs a run's memory. By default 2. */
+    /* Frames that have started and not been released; each needs a run's memory. By default 2.
+     * If `cpu_gpu` has found devices, it is 6 for each and for the host, which keeps all of them
+     * busy; or 2 for each in a stream that drops frames, and so wants fresh ones. */
     int in_flight;
     /* Frames that may wait to start. By default 2. With that many, a push waits for room. */
     int depth;
@@ -49,7 +51,8 @@ typedef struct gr_frame {
         *inputs; /* as for gr_launch; their data is borrowed until the frame is popped */
     size_t input_count;
     void *tag;
-    uint64_t deadline; /* a time of gr_now */
+    uint64_t deadline;   /* a time of gr_now */
+    const char *variant; /* as for gr_launch */
 } gr_frame;
 
 typedef struct gr_result {
@@ -57,7 +60,7 @@ typedef struct gr_result {
     void *tag;
     gr_status status;    /* GR_OK, GR_DROPPED, GR_CANCELLED, GR_EXPIRED, or a node's failure */
     const char *message; /* the cause, or ""; it lasts until the result is released */
-    gr_run *run;         /* only for gr_request_tensor; NULL if the frame never started */
+    gr_run *run;         /* only to ask for its tensors and its variant; NULL if it never started */
     uint64_t latency;    /* from the push to the frame's end, in nanoseconds */
     bool missed_deadline;
 } gr_result;
@@ -71,7 +74,8 @@ GR_API gr_status gr_stream_create(gr_plan *plan, const gr_stream_options *option
 GR_API gr_status gr_stream_destroy(gr_stream *stream);
 
 /* A frame that is refused does not come back: GR_TIMED_OUT, GR_CLOSED, or GR_INVALID for its
- * inputs. A C function that waits here for room works on the stream's frames meanwhile. */
+ * inputs or its variant. A C function that waits here for room works on the stream's frames
+ * meanwhile. */
 GR_API gr_status gr_push(gr_stream *stream, const gr_frame *frame, uint64_t timeout,
                          gr_error *error);
 

@@ -71,6 +71,8 @@ static void open_device(gri_device *device)
 
 const char *gri_device_obstacle(gri_device *device)
 {
+    if (device->is_withdrawn)
+        return "has been withdrawn";
     if (!device->was_tried) {
         uv_mutex_lock(&device->lock);
         if (!device->was_tried)

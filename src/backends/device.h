@@ -42,6 +42,7 @@ typedef struct gri_device {
 
     uv_mutex_t lock; /* for opening */
     atomic_bool was_tried;
+    atomic_bool is_withdrawn;
     gr_opening opened;
     gr_error obstacle;
     char refusal[256];

@@ -71,6 +71,8 @@ static gr_status run_passes(gri_compilation *compilation)
 
 void gri_plan_free(gr_plan *plan)
 {
+    for (size_t i = 1; i < plan->variants.count; i++)
+        gri_plan_free(plan->variants.items[i]);
     for (size_t i = 0; i < plan->children.count; i++)
         gri_plan_free(plan->children.items[i]);
     for (size_t i = 0; i < plan->graphs.count; i++)

@@ -59,6 +59,19 @@ int gr_plan_find_output(const gr_plan *plan, const char *name)
     return -1;
 }
 
+const gr_plan *gri_variant_plan(const gr_plan *plan, int index)
+{
+    if (!plan || index == 0)
+        return plan;
+    return (size_t)index < plan->variants.count ? plan->variants.items[index] : NULL;
+}
+
+const char *gr_plan_variant(const gr_plan *plan, int index)
+{
+    const gr_plan *variant = gri_variant_plan(plan, index);
+    return variant ? variant->variant_name : NULL;
+}
+
 const char *gr_plan_warning(const gr_plan *plan, int index)
 {
     bool exists = plan && index >= 0 && (size_t)index < plan->warnings.count;

@@ -96,6 +96,13 @@ struct gr_plan {
     uint64_t dynamic_bytes; /* what the memory limit leaves for that */
     int root_depth;         /* in the tree, of the node that it was made from */
 
+    const char *variant_name;
+    const struct gri_device *variant_device; /* where its `cpu_gpu` nodes are; NULL for the host */
+    /* Empty unless there are several. The first is this plan, which owns the others. */
+    GRI_LIST(gr_plan *) variants;
+    gri_program front_program;   /* see run/variants.h */
+    struct gri_balance *balance; /* see run/balance.h */
+
     GRI_LIST(const char *) warnings;
     gri_plan_report report;
 };

@@ -47,4 +47,7 @@ typedef struct gri_plan_report {
 
 const gri_plan_report *gri_plan_describe(const gr_plan *plan);
 
+/* A variant, as a plan to describe; the first is `plan`. NULL past the last. */
+const gr_plan *gri_variant_plan(const gr_plan *plan, int index);
+
 #endif

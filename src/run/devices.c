@@ -29,6 +29,10 @@ static void fail(gr_run *run, const gri_plan_step *site, gr_status status, const
 {
     gr_error error;
     gri_device_failure(queue_of(run, site)->device, status, reported, &error);
+    const gr_run *root = run;
+    while (root->driver.parent)
+        root = root->driver.parent;
+    gri_blame_device(root->plan->runtime, queue_of(run, site)->device);
     gri_run_fail(run, site, &error);
 }
 

@@ -4,6 +4,7 @@
 #include "base/sized.h"
 #include "run/stream.h"
 #include "run/trace.h"
+#include "run/variants.h"
 
 static gri_frame *frame_at(const gr_stream *stream, uint64_t number)
 {
@@ -47,12 +48,13 @@ static void start_frames(gr_stream *stream)
     while (stream->next_to_start < stream->pushed && stream->free_count > 0) {
         gri_frame *frame = frame_at(stream, stream->next_to_start);
         gri_berth *berth = stream->free_berths[stream->free_count - 1];
-        gr_status status =
-            stream->options.drop_late && gr_now() > frame->terms.deadline
-                ? GR_DROPPED
-                : gri_feed_inputs(berth->run, inputs_at(stream, stream->next_to_start),
-                                  stream->plan->inputs.count, NULL);
+        gr_status status = stream->options.drop_late && gr_now() > frame->terms.deadline
+                               ? GR_DROPPED
+                               : gri_run_prepare(berth->run, frame->variant,
+                                                 inputs_at(stream, stream->next_to_start),
+                                                 stream->plan->inputs.count, NULL);
         if (status != GR_OK) {
+            frame->refusal = status == GR_NO_DEVICE ? berth->run->refusal : NULL;
             end_oldest_waiting(stream, status);
             continue;
         }
@@ -165,6 +167,8 @@ gr_status gr_push(gr_stream *stream, const gr_frame *frame, uint64_t timeout, gr
     if (!stream)
         return GRI_FAIL(error, GR_INVALID, "the stream is NULL");
     GRI_TRY(check_frame(stream, &known, error));
+    int variant;
+    GRI_TRY(gri_find_variant(stream->plan, known.variant, &variant, error));
     const gr_stream_options *options = &stream->options;
     uint64_t now = gr_now();
     uint64_t deadline =
@@ -178,7 +182,7 @@ gr_status gr_push(gr_stream *stream, const gr_frame *frame, uint64_t timeout, gr
         for (size_t i = 0; i < stream->plan->inputs.count; i++)
             inputs_at(stream, stream->pushed)[i] = *input_of(stream, &known, i);
         *frame_at(stream, stream->pushed++) =
-            (gri_frame){.tag = known.tag, .push_time = now, .terms = terms};
+            (gri_frame){.tag = known.tag, .push_time = now, .terms = terms, .variant = variant};
         start_frames(stream);
     }
     publish(stream);
@@ -216,14 +220,20 @@ static gr_status await_oldest(gr_stream *stream, uint64_t timeout, gr_error *err
     }
 }
 
+static const char *message_of(const gri_frame *frame)
+{
+    if (frame->run && frame->status != GR_OK)
+        return frame->run->outcome.message;
+    return frame->refusal ? frame->refusal : gri_stop_text(frame->status);
+}
+
 static void take_oldest(gr_stream *stream, gr_result *result)
 {
     const gri_frame *frame = frame_at(stream, stream->popped++);
     gr_result found = {
         .tag = frame->tag,
         .status = frame->status,
-        .message = frame->run && frame->status != GR_OK ? frame->run->outcome.message
-                                                        : gri_stop_text(frame->status),
+        .message = message_of(frame),
         .run = frame->run,
         .latency = frame->end_time - frame->push_time,
         .missed_deadline = frame->missed_deadline,

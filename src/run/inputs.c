@@ -62,8 +62,8 @@ static bool lies_in(const void *data, const void *memory, size_t bytes)
 /* An output of the last launch, fed back: this launch would overwrite it while it is being read. */
 static bool is_own_memory(const gr_run *run, const void *data)
 {
-    bool own = lies_in(data, run->values, run->plan->report.arena_bytes);
-    for (size_t i = 0; i < run->plan->block_count; i++)
+    bool own = lies_in(data, run->values, run->value_bytes);
+    for (size_t i = 0; i < run->block_count; i++)
         own = own || lies_in(data, run->pool[i].memory, run->pool[i].capacity);
     return own;
 }
@@ -71,7 +71,8 @@ static bool is_own_memory(const gr_run *run, const void *data)
 /* A default is the plan's, and what a parent passes on may have other readers. */
 static bool may_write(const gr_run *run, const gri_plan_input *input, const void *data)
 {
-    return data != input->tensor.data && !run->driver.parent && !is_own_memory(run, data);
+    bool is_callers = !run->driver.parent || gri_front_of(run);
+    return data != input->tensor.data && is_callers && !is_own_memory(run, data);
 }
 
 static bool needs_copy(const gr_run *run, const gri_plan_input *input, const gr_tensor *given)

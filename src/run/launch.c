@@ -4,6 +4,7 @@
 #include "run/devices.h"
 #include "run/session.h"
 #include "run/trace.h"
+#include "run/variants.h"
 
 static void call_back(void *context)
 {
@@ -78,7 +79,9 @@ gr_status gr_launch(gr_run *run, const gr_tensor *inputs, size_t input_count,
         return GRI_FAIL(error, GR_BUSY, "the run's last launch has not been waited for");
     GRI_TRY(gri_check_inputs(run->plan, inputs, input_count, error));
     GRI_TRY(gri_trace_admit(known.trace, run->plan, error));
-    GRI_TRY(gri_feed_inputs(run, inputs, input_count, error));
+    int variant;
+    GRI_TRY(gri_find_variant(run->plan, known.variant, &variant, error));
+    GRI_TRY(gri_run_prepare(run, variant, inputs, input_count, error));
     /* A run that was waited for before its letter was read has no more news. */
     gri_withdraw(&run->letter);
     run->on_done = known.on_done;
@@ -135,7 +138,7 @@ gr_status gr_request_tensor(gr_run *run, int output, gr_memory where, gr_tensor 
     if (output < 0 || output >= gr_plan_output_count(run->plan))
         return GRI_FAIL(error, GR_INVALID, "the plan has no output %d", output);
     GRI_TRY(gri_check_memory(where, error));
-    return gri_bring_output(run, (size_t)output, where, tensor, error);
+    return gri_bring_output(run->chosen, (size_t)output, where, tensor, error);
 }
 
 bool gr_run_counters(const gr_run *run, gr_counters *counters)

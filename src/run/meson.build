@@ -1,9 +1,12 @@
 sources += files(
   'backends.c',
+  'balance.c',
   'behaviours.c',
   'branches.c',
   'cache.c',
   'call.c',
+  'choice.c',
+  'compile.c',
   'counters.c',
   'devices.c',
   'dynamic.c',
@@ -22,4 +25,5 @@ sources += files(
   'session.c',
   'stream.c',
   'trace.c',
+  'variants.c',
 )

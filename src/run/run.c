@@ -5,6 +5,7 @@
 #include "run/nests.h"
 #include "run/session.h"
 #include "run/trace.h"
+#include "run/variants.h"
 
 #include <string.h>
 
@@ -72,9 +73,12 @@ void gri_run_start(gr_run *run, gri_terms terms, gr_trace *trace, uint64_t trace
     run->trace_launch = trace_launch;
     run->outcome.status = GR_OK;
     if (run->driver.session)
-        run->turn = gri_session_take_turn(run->driver.session);
+        run->turn = gri_front_of(run) ? gri_front_of(run)->turn
+                                      : gri_session_take_turn(run->driver.session);
     run->launch++;
     atomic_store_explicit(&run->phase, GRI_IN_FLIGHT, memory_order_relaxed);
+    if (run->variants)
+        terms = gri_ranking_terms(run);
     gri_job_launch(run->job, &terms);
 }
 
@@ -83,25 +87,61 @@ static void conclude(void *context, gr_status stopped)
     gr_run *run = context;
     if (stopped != GR_OK && run->outcome.status == GR_OK)
         gri_error_set(&run->outcome, stopped, "%s", gri_stop_text(stopped));
-    gri_write_back_inputs(run);
+    if (run->ticket.plan)
+        gri_end_launch(&run->ticket, run->outcome.status);
+    if (!gri_front_of(run))
+        gri_write_back_inputs(run);
     run->driver.on_done(run);
+}
+
+static gr_status make_memory(gr_run *run, gr_error *error)
+{
+    size_t scratch = 0;
+    const gr_plan *variant;
+    for (int i = 0; (variant = gri_variant_plan(run->plan, i)); i++) {
+        scratch = gri_max(scratch, variant->report.scratch_bytes);
+        run->value_bytes = gri_max(run->value_bytes, variant->report.arena_bytes);
+        run->block_count = gri_max(run->block_count, variant->block_count);
+        if (i == 0 || variant->dynamic_bytes < run->budget.limit)
+            run->budget.limit = variant->dynamic_bytes;
+    }
+    size_t bytes = gri_saturating_add(
+        run->value_bytes, gri_saturating_multiply(scratch, gri_scheduler_slots(run->scheduler)));
+    run->values = gri_allocate(&run->arena.allocator, bytes);
+    if (!run->values)
+        return GRI_FAIL(error, GR_NO_MEMORY, "out of memory for the %zu bytes of a run", bytes);
+    run->scratch = run->values + run->value_bytes;
+    run->pool = GRI_NEW(&run->arena, gri_block, run->block_count);
+    run->staged = GRI_NEW(&run->arena, gri_staged_input, run->plan->inputs.count);
+    return run->pool && run->staged ? GR_OK : GRI_NO_MEMORY(error);
+}
+
+static void borrow_memory(gr_run *run, const gr_run *front)
+{
+    run->values = front->values;
+    run->value_bytes = front->value_bytes;
+    run->scratch = front->scratch;
+    run->pool = front->pool;
+    run->block_count = front->block_count;
+    run->staged = front->staged;
+}
+
+static void free_memory(const gr_run *run)
+{
+    const gr_allocator *allocator = &run->arena.allocator;
+    for (size_t i = 0; run->pool && i < run->block_count; i++)
+        gri_release(allocator, run->pool[i].memory);
+    for (size_t i = 0; run->staged && i < run->plan->inputs.count; i++)
+        gri_release(allocator, run->staged[i].copy.memory);
+    gri_release(allocator, run->values);
 }
 
 static gr_status make_tensors(gr_run *run, gr_error *error)
 {
     const gr_plan *plan = run->plan;
-    size_t scratch =
-        gri_saturating_multiply(plan->report.scratch_bytes, gri_scheduler_slots(run->scheduler));
-    size_t bytes = gri_saturating_add(plan->report.arena_bytes, scratch);
-    run->values = gri_allocate(&run->arena.allocator, bytes);
-    if (!run->values)
-        return GRI_FAIL(error, GR_NO_MEMORY, "out of memory for the %zu bytes of a run", bytes);
-    run->scratch = run->values + plan->report.arena_bytes;
     run->tensors = GRI_NEW(&run->arena, gr_tensor, plan->operands.count);
     run->ports = GRI_NEW(&run->arena, gr_tensor *, plan->ports.count);
-    run->pool = GRI_NEW(&run->arena, gri_block, plan->block_count);
-    run->staged = GRI_NEW(&run->arena, gri_staged_input, plan->inputs.count);
-    if (!run->tensors || !run->ports || !run->pool || !run->staged)
+    if (!run->tensors || !run->ports)
         return GRI_NO_MEMORY(error);
     for (size_t i = 0; i < plan->operands.count; i++) {
         const gri_operand *operand = plan->operands.items[i];
@@ -116,6 +156,15 @@ static gr_status make_tensors(gr_run *run, gr_error *error)
 
 static gr_status set_up(gr_run *run, gr_error *error)
 {
+    if (gri_front_of(run))
+        borrow_memory(run, gri_front_of(run));
+    else
+        GRI_TRY(make_memory(run, error));
+    if (run->plan->variants.count > 0 && !gri_front_of(run)) {
+        GRI_TRY(gri_job_create(run->scheduler, &run->plan->front_program,
+                               &(gri_owner){run, NULL, conclude}, &run->job, error));
+        return gri_make_variant_runs(run, error);
+    }
     GRI_TRY(make_tensors(run, error));
     GRI_TRY(gri_make_run_devices(run, error));
     GRI_TRY(gri_make_lanes(run, error));
@@ -134,7 +183,7 @@ gr_status gri_run_make(gr_plan *plan, gri_scheduler *scheduler, const gri_driver
         return GRI_NO_MEMORY(error);
     (*run)->arena = arena;
     (*run)->plan = plan;
-    (*run)->budget.limit = plan->dynamic_bytes;
+    (*run)->chosen = *run;
     (*run)->driver = *driver;
     (*run)->scheduler = scheduler;
     gr_status status = set_up(*run, error);
@@ -153,13 +202,10 @@ void gri_run_free(gr_run *run)
     if (run->job)
         gri_job_quiesce(run->job);
     gri_free_nests(run);
+    gri_free_variant_runs(run);
     gri_job_destroy(run->job);
     gri_free_run_devices(run);
-    const gr_allocator *allocator = &run->arena.allocator;
-    for (size_t i = 0; run->pool && i < run->plan->block_count; i++)
-        gri_release(allocator, run->pool[i].memory);
-    for (size_t i = 0; run->staged && i < run->plan->inputs.count; i++)
-        gri_release(allocator, run->staged[i].copy.memory);
-    gri_release(allocator, run->values);
+    if (!gri_front_of(run))
+        free_memory(run);
     gri_arena_free(&run->arena);
 }

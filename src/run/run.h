@@ -5,6 +5,7 @@
 
 #include <graphrun/run.h>
 
+#include "run/balance.h"
 #include "run/mailbox.h"
 #include "run/runtime.h"
 
@@ -15,7 +16,7 @@ typedef struct gri_driver {
     void (*on_done)(gr_run *run); /* the outcome is set, and the run can be started again */
     void *context;
     gri_session *session; /* NULL only if the plan has no gates */
-    gr_run *parent;       /* the run whose map this one serves */
+    gr_run *parent;       /* the run whose map this one serves, or the front of a variant */
 } gri_driver;
 
 /* Memory that grows to the largest size that it has been asked for. */
@@ -45,16 +46,24 @@ struct gr_run {
     gri_arena arena;
 
     gr_tensor *tensors; /* by operand */
-    char *values;
-    gri_block *pool;
-    gri_staged_input *staged; /* by input */
     struct gri_lane *lanes;
     struct gri_nest *nests;
     struct gri_run_devices *devices; /* NULL if the plan uses none */
-    gri_budget budget;               /* for its blocks. A child spends from its parent's */
+    gr_run **variants;               /* of a front */
+
+    /* A front has these for the largest of its variants, which borrow them, and `scratch`. */
+    char *values;
+    size_t value_bytes;
+    gri_block *pool;
+    size_t block_count;
+    gri_staged_input *staged; /* by input */
+    gri_budget budget;        /* for its blocks. A child spends from its parent's */
 
     /* Of the latest launch. */
     unsigned launch; /* its number, as the job counts them */
+    gr_run *chosen;  /* the run that does the work: this one, unless it is a front */
+    gri_ticket ticket;
+    const char *refusal;
     gri_terms terms;
     size_t turn; /* its place at the gates */
     gr_trace *trace;
@@ -101,6 +110,12 @@ gr_status gri_block_reserve(gr_run *run, gri_block *block, size_t bytes, size_t 
 /* Gives a dynamic output of a step the memory for its shape, and keeps its first `kept` bytes. */
 gr_status gri_allocate_output(gr_run *run, const gri_plan_step *step, size_t output, size_t kept,
                               gr_error *error);
+
+/* NULL unless the run is one of a front's variants. */
+static inline gr_run *gri_front_of(const gr_run *run)
+{
+    return run->driver.parent && run->driver.parent->variants ? run->driver.parent : NULL;
+}
 
 static inline gr_tensor *const *gri_inputs_of(const gr_run *run, const gri_plan_step *step)
 {

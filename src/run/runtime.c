@@ -23,6 +23,9 @@ static gr_status start(gr_runtime *runtime, int threads, const gr_runtime_option
     target->threads = gri_max(1, (size_t)runtime->threads);
     runtime->venue.behaviours = &gri_run_behaviours;
     GRI_TRY(gri_roster_fill(&runtime->venue.roster, options, error));
+    gri_roster *roster = &runtime->venue.roster;
+    if (!(runtime->device_loads = GRI_NEW(&roster->arena, gri_workload, roster->devices.count)))
+        return GRI_NO_MEMORY(error);
     return gri_scheduler_create(&runtime->venue.allocator, (uint32_t)runtime->threads,
                                 (gri_worker_hook){options->on_worker_start, options->user},
                                 &runtime->scheduler, error);
@@ -38,8 +41,10 @@ gr_status gr_runtime_create(int threads, const gr_runtime_options *options, gr_r
         return GRI_FAIL(error, threads < 0 ? GR_INVALID : GR_OVER_LIMIT,
                         "there can be 0 to %d threads, not %d", GR_MAX_THREADS, threads);
     gr_runtime *made = gri_allocate_zeroed(known.allocator, sizeof *made);
-    if (!made)
+    if (!made || uv_mutex_init(&made->load_lock) != 0) {
+        gri_release(known.allocator, made);
         return GRI_NO_MEMORY(error);
+    }
     atomic_init(&made->references, 1);
     if (known.allocator)
         made->venue.allocator = *known.allocator;
@@ -57,6 +62,7 @@ void gr_runtime_destroy(gr_runtime *runtime)
         return;
     gri_scheduler_destroy(runtime->scheduler);
     gri_arena_free(&runtime->venue.roster.arena);
+    uv_mutex_destroy(&runtime->load_lock);
     gr_allocator allocator = runtime->venue.allocator;
     gri_release(&allocator, runtime);
 }
@@ -69,44 +75,4 @@ int gr_runtime_threads(const gr_runtime *runtime)
 const char *gr_runtime_instruction_set(const gr_runtime *runtime)
 {
     return runtime->instruction_set;
-}
-
-static gr_status compile(gr_runtime *runtime, const gr_graph *graph, bool is_last,
-                         const gr_compile_options *options, gr_plan **plan, gr_error *error)
-{
-    *plan = NULL;
-    if (!runtime)
-        return GRI_FAIL(error, GR_INVALID, "the runtime is NULL");
-    GRI_TRY(gri_graph_status(graph, error));
-    /* A cache of plans may hold the graph too. */
-    bool consumes_graph = is_last && graph->references == 1;
-    gri_subject subject = {&graph->root, "", NULL, &(gri_budget){graph->limits.memory_bytes},
-                           consumes_graph};
-    GRI_TRY(gri_plan_make(&runtime->venue, &subject, options, plan, error));
-    atomic_fetch_add(&runtime->references, 1);
-    (*plan)->runtime = runtime;
-    return GR_OK;
-}
-
-gr_status gr_compile(gr_runtime *runtime, const gr_graph *graph, const gr_compile_options *options,
-                     gr_plan **plan, gr_error *error)
-{
-    return compile(runtime, graph, false, options, plan, error);
-}
-
-gr_status gr_compile_and_destroy(gr_runtime *runtime, gr_graph *graph,
-                                 const gr_compile_options *options, gr_plan **plan, gr_error *error)
-{
-    gr_status status = compile(runtime, graph, true, options, plan, error);
-    gr_graph_destroy(graph);
-    return status;
-}
-
-void gr_plan_destroy(gr_plan *plan)
-{
-    if (!plan || atomic_fetch_sub(&plan->references, 1) != 1)
-        return;
-    gr_runtime *runtime = plan->runtime;
-    gri_plan_free(plan);
-    gr_runtime_destroy(runtime);
 }

@@ -3,6 +3,7 @@
 #define GRI_RUN_RUNTIME_H
 
 #include "plan/plan.h"
+#include "run/choice.h"
 #include "sched/scheduler.h"
 
 struct gr_runtime {
@@ -11,6 +12,10 @@ struct gr_runtime {
     gri_scheduler *scheduler;
     int threads;
     const char *instruction_set;
+
+    uv_mutex_t load_lock; /* for these, and for its plans' balances. No other is taken under it */
+    gri_workload host_load;
+    gri_workload *device_loads; /* as the roster's devices */
 };
 
 /* How the scheduler runs a plan's tasks; the job's context is the gr_run. */

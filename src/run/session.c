@@ -24,8 +24,8 @@ static gr_status create_state(gri_session *session, gr_run *first, size_t index,
     const gri_gate *gate = &session->plan->gates.items[index];
     session->cells[index * session->run_count] = session;
     if (!gate->initial)
-        return gri_create_state(first, &session->plan->steps[gate->step], &session->states[index],
-                                error);
+        return gri_create_state(first->chosen, &session->plan->steps[gate->step],
+                                &session->states[index], error);
     session->states[index] =
         gri_arena_copy(&session->arena, gate->initial->data, gr_tensor_bytes(gate->initial), 1);
     return session->states[index] ? GR_OK : GRI_NO_MEMORY(error);
@@ -106,8 +106,9 @@ gri_verdict gri_leave_gate(const void *step, const gri_turn *turn)
     const gr_run *next = atomic_exchange(meeting, session);
     if (next) {
         atomic_store(meeting, NULL);
-        size_t entrance = session->plan->gates.items[((const gri_plan_step *)step)->gate].step;
-        gri_job_resume(next->job, session->plan->steps[entrance].first_lane_task - 1);
+        /* It may be of another variant, which has the same gates at other steps. */
+        size_t entrance = next->plan->gates.items[((const gri_plan_step *)step)->gate].step;
+        gri_job_resume(next->job, next->plan->steps[entrance].first_lane_task - 1);
     }
     return GRI_FINISHED;
 }

@@ -7,16 +7,28 @@
 
 enum {
     DEFAULT_FRAMES = 2,
+    /* Results leave in order, so a device that is r times as slow as another is kept busy only with
+     * about r + 2 frames in flight. Past r = 10 it has less than a tenth to add. */
+    FRAMES_PER_PLACE = 6,
     UNPOPPED_DROPS = 1024,
 };
 
-static gr_status settle_count(int *count, const char *name, gr_error *error)
+static int default_in_flight(const gr_stream *stream)
+{
+    int places = 1;
+    for (size_t i = 0; i < stream->plan->variants.count; i++)
+        places += stream->plan->variants.items[i]->variant_device != NULL;
+    bool wants_fresh = stream->options.drop_oldest || stream->options.drop_late;
+    return places * (places == 1 || wants_fresh ? DEFAULT_FRAMES : FRAMES_PER_PLACE);
+}
+
+static gr_status settle_count(int *count, int fallback, const char *name, gr_error *error)
 {
     if (*count < 0 || *count > GR_MAX_FRAMES)
         return GRI_FAIL(error, *count < 0 ? GR_INVALID : GR_OVER_LIMIT,
                         "a stream's %s can be 1 to %d, not %d", name, GR_MAX_FRAMES, *count);
     if (*count == 0)
-        *count = DEFAULT_FRAMES;
+        *count = fallback;
     return GR_OK;
 }
 
@@ -93,8 +105,8 @@ void gri_announce_results(gr_stream *stream)
 static gr_status set_up(gr_stream *stream, gr_error *error)
 {
     gr_stream_options *options = &stream->options;
-    GRI_TRY(settle_count(&options->in_flight, "in_flight", error));
-    GRI_TRY(settle_count(&options->depth, "depth", error));
+    GRI_TRY(settle_count(&options->in_flight, default_in_flight(stream), "in_flight", error));
+    GRI_TRY(settle_count(&options->depth, DEFAULT_FRAMES, "depth", error));
     GRI_TRY(fix_inputs(stream, error));
     GRI_TRY(gri_trace_admit(options->trace, stream->plan, error));
     stream->letter = (gri_letter){options->mailbox, call_back, stream};

@@ -17,7 +17,9 @@ typedef struct gri_frame {
     uint64_t push_time;
     uint64_t end_time;
     gri_terms terms;
-    gr_run *run; /* once it has started */
+    int variant;         /* that it is pinned to, or GRI_ANY_VARIANT */
+    gr_run *run;         /* once it has started */
+    const char *refusal; /* why it could not, if that is for want of a device */
     gr_status status;
     bool has_ended;
     bool missed_deadline;

@@ -22,6 +22,7 @@ foreach name : [
   'profile',
   'quantized',
   'run',
+  'variants',
 ]
   program = executable(
     'test_apps_' + name,
@@ -32,7 +33,7 @@ foreach name : [
   test(
     'apps_' + name,
     program,
-    depends: [graphrun_program, example_programs, app_plugins],
+    depends: [graphrun_program, example_programs, app_plugins, test_device_plugin],
     env: test_environment,
     timeout: 300,
   )

@@ -1,0 +1,1 @@
+executable('two_devices', 'two_devices.c', dependencies: [test_device_dep, internal_dep])
