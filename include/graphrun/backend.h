@@ -37,6 +37,13 @@ typedef struct gr_operation {
 
     /* Of Conv, MaxPool and AveragePool, by spatial axis and with auto_pad resolved; else NULL. */
     const gr_window_axis *window;
+
+    /* Of QLinearConv and QLinearMatMul. Each result is clamped to these bounds, which are narrower
+     * than its type's where a Relu or a Clip has been merged into the op. */
+    gr_rounding rounding;
+    int32_t lowest;
+    int32_t highest;
+
     const void *node; /* the library's */
 } gr_operation;
 

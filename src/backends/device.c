@@ -32,6 +32,7 @@ gri_device *gri_device_create(const gr_allocator *allocator, const gr_backend *c
                                        .lower = gri_lower_on_device},
                            .blob = blob,
                            .calls = calls,
+                           .is_own = own != NULL,
                            .opened = {.device = user, .kind = GR_ACCELERATOR}};
     if (uv_mutex_init(&device->lock) != 0) {
         gri_blob_release(blob);

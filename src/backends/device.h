@@ -38,6 +38,7 @@ typedef struct gri_device {
     gri_backend backend;
     gri_blob *blob;
     const gr_backend *calls;
+    bool is_own;
     uint32_t number; /* among its runtime's */
 
     uv_mutex_t lock; /* for opening */

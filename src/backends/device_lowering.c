@@ -1,6 +1,7 @@
 /* Showing leaves to a device as operations, and making a step of each kernel that it prepares. */
 #include "backends/device.h"
 
+#include "nodes/integer.h"
 #include "nodes/parameters.h"
 
 #include <string.h>
@@ -27,9 +28,11 @@ static bool have_elements(gri_value *const *values, size_t count)
     return true;
 }
 
-/* A view costs nothing wherever its bytes are. */
-static bool can_be_offered(const gri_leaf *leaf)
+/* A view costs nothing wherever its bytes are. A user's back end knows only what a node says. */
+static bool can_be_offered(const gri_device *device, const gri_leaf *leaf)
 {
+    if (leaf->is_rewritten && !device->is_own)
+        return false;
     bool computes = leaf->kind == GRI_OP_LEAF ? !leaf->op->is_view : leaf->may_leave_host;
     return computes && leaf->input_count + GRI_EPILOGUE_INPUTS <= MAX_PORTS &&
            leaf->output_count < MAX_PORTS && have_elements(leaf->inputs, leaf->input_count) &&
@@ -48,6 +51,20 @@ static void describe_window(const gri_leaf *leaf, offer *made)
                                            axis.pad_after};
     }
     made->operation.window = made->window + GRI_WINDOW_AXES - (leaf->inputs[0]->tensor.rank - 2);
+}
+
+static void describe_requantization(const gri_leaf *leaf, gr_operation *operation)
+{
+    gri_requantization result;
+    if (strcmp(leaf->op->name, "QLinearConv") == 0)
+        result = ((const gri_integer_convolution *)leaf->parameters)->result;
+    else if (strcmp(leaf->op->name, "QLinearMatMul") == 0)
+        result = ((const gri_integer_product *)leaf->parameters)->result;
+    else
+        return;
+    operation->rounding = result.rounding;
+    operation->lowest = result.low;
+    operation->highest = result.high;
 }
 
 static void describe(const gri_leaf *leaf, offer *made)
@@ -75,6 +92,7 @@ static void describe(const gri_leaf *leaf, offer *made)
                                      .node = leaf};
     if (leaf->op) {
         describe_window(leaf, made);
+        describe_requantization(leaf, &made->operation);
         return;
     }
     made->function = leaf->node->function->given;
@@ -89,7 +107,7 @@ static void describe(const gri_leaf *leaf, offer *made)
 bool gri_device_claims(const gri_backend *backend, const gri_leaf *leaf)
 {
     gri_device *device = backend->device;
-    if (!can_be_offered(leaf) || gri_device_obstacle(device))
+    if (!can_be_offered(device, leaf) || gri_device_obstacle(device))
         return false;
     offer made;
     describe(leaf, &made);

@@ -111,7 +111,8 @@ struct gri_leaf {
     void *parameters; /* what the op's shape rule worked out */
     size_t scratch_bytes;
     double flops;
-    bool replaces_a_copy;       /* a pass has made it a view, which its node is not */
+    bool replaces_a_copy; /* a pass has made it a view, which its node is not */
+    bool is_rewritten;    /* a pass has made it, and its node's attributes do not describe it */
     bool writes_callers_memory; /* it is a C function with an in-out port that may */
     bool may_leave_host;        /* it is a C function that a device could stand in for */
     const struct gri_backend *backend;

@@ -128,7 +128,8 @@ static bool slice_input(gri_compilation *compilation, gri_leaf *reader, size_t p
                              .outputs = slice->ports + 1,
                              .output_count = 1,
                              .op = gri_op_find("Slice"),
-                             .parameters = &slice->walk};
+                             .parameters = &slice->walk,
+                             .is_rewritten = true};
     return GRI_PUSH(compilation->arena, &compilation->flat.leaves, &slice->leaf);
 }
 

@@ -43,6 +43,7 @@ static bool add_cast(const widening *state, const gri_leaf *served, gri_value *f
                        ports,        1,
                        ports + 1,    1,
                        .op = op,     .parameters = parameters};
+    cast->is_rewritten = true;
     to->producer = cast;
     return add_leaf(state, cast);
 }

@@ -82,6 +82,7 @@ bool gri_replace(gri_match *match, const gri_replacement *replacement)
     gri_leaf *leaf = match->last;
     stop_reading(leaf);
     leaf->op = op;
+    leaf->is_rewritten = true;
     leaf->inputs = inputs;
     leaf->input_count = replacement->input_count;
     leaf->parameters = parameters;

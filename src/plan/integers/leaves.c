@@ -68,6 +68,7 @@ gri_value *gri_add_leaf(gri_integer_pass *pass, const gri_leaf *main, const gri_
     output->tensor = gr_tensor_wrap(NULL, recipe->type, recipe->shape->shape, recipe->shape->rank);
     output->producer = leaf;
     leaf->op = recipe->op;
+    leaf->is_rewritten = true;
     leaf->inputs =
         gri_pass_allocate(pass, recipe->inputs, recipe->input_count * sizeof(gri_value *));
     leaf->input_count = recipe->input_count;

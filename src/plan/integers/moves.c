@@ -76,8 +76,10 @@ static gri_leaf *add_twin(gri_integer_pass *pass, const gri_leaf *leaf, gri_valu
             return NULL;
         gri_store(&inputs[GRI_PAD_VALUE]->tensor, 0, gri_signed(padding));
     }
-    if (gri_leaf_is(leaf, "GlobalMaxPool"))
+    if (gri_leaf_is(leaf, "GlobalMaxPool")) {
         twin->op = gri_op_find("MaxPool"); /* which takes bytes, and the same parameters */
+        twin->is_rewritten = true;
+    }
     twin->inputs = inputs;
     twin->outputs = outputs;
     return gri_list_leaf(pass, twin) ? twin : NULL;

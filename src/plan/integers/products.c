@@ -135,6 +135,7 @@ static bool settle(gri_integer_pass *pass, gri_leaf *leaf, gri_requantization re
         pass->status = status;
     if (status == GR_OK)
         *gri_requantization_of(leaf) = result;
+    leaf->is_rewritten = leaf->op == &gri_integer_gemm_op;
     return status == GR_OK;
 }
 
