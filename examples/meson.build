@@ -28,3 +28,11 @@ edge_stages = shared_module(
 )
 
 shared_module('policies', 'policy/policies.c', name_prefix: '', include_directories: public_includes)
+
+npu_plugin = shared_module(
+  'npu',
+  'backend/npu.c',
+  name_prefix: '',
+  include_directories: public_includes,
+  dependencies: dependency('threads'),
+)

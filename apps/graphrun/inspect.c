@@ -1,5 +1,6 @@
 /* graphrun inspect: a plan's ports and steps, as a table, as JSON, or for Graphviz. */
 #include "model.h"
+#include "placement.h"
 #include "quantization.h"
 #include "step_tree.h"
 #include "steps.h"
@@ -99,6 +100,7 @@ static void print_variant(const gr_plan *variant, const char *isa)
            bytes_text(report->weight_bytes).text, bytes_text(report->arena_bytes).text,
            bytes_text(report->scratch_bytes).text);
     print_quantization(variant);
+    print_placement(variant);
 }
 
 static void print_table(const gr_plan *plan, const char *isa)
@@ -136,6 +138,7 @@ static void add_steps(cJSON *array, const gr_plan *plan)
         const gri_step_report *step = &report->steps[i];
         cJSON *object = json_add_object(array, NULL);
         add_step_facts(object, step);
+        json_add_text(object, "reason", step->reason);
         json_add_bool(object, "dynamic", is_dynamic_step(plan, i));
         cJSON *after = json_add_array(object, "after");
         for (size_t j = 0; j < step->after_count; j++)
@@ -170,6 +173,7 @@ static void print_json(const model *opened, const gri_plan_report *report, const
     json_add_number(root, "weight_bytes", (double)report->weight_bytes);
     json_add_number(root, "arena_bytes", (double)report->arena_bytes);
     json_add_number(root, "scratch_bytes", (double)report->scratch_bytes);
+    add_copies(root, opened->plan);
     json_add_text(root, "isa", isa);
     add_quantization(root, opened->plan);
     json_finish(root);

@@ -30,6 +30,9 @@ const command commands[] = {
      .summary = "Run ONNX test folders: model.onnx and test_data_set_N/",
      .examples = "graphrun check tests/conv tests/resnet\n"
                  "graphrun check tests/* --hint reference\n"},
+    {"devices", DEVICES, devices_command, .summary = "List the back ends that a hint can name",
+     .examples = "graphrun devices\n"
+                 "graphrun devices --plugin npu.so --json\n"},
     {0},
 };
 
@@ -61,16 +64,16 @@ const flag flags[] = {
     {"--beside", "FILE", WORD, FIELD(beside), BENCH, "loop that model at low priority meanwhile"},
     {"--profile", NULL, SWITCH, FIELD(profile), BENCH, "print each step's time and GFLOP/s too"},
     {"--trace", "PATH", WORD, FIELD(trace), RUN | BENCH, "write a timeline that Perfetto opens"},
-    {"--json", NULL, SWITCH, FIELD(json), RUN | BENCH | INSPECT, "print JSON"},
+    {"--json", NULL, SWITCH, FIELD(json), READING | DEVICES, "print JSON"},
     {"--dot", NULL, SWITCH, FIELD(dot), INSPECT, "print the steps for Graphviz",
      .excludes = "--json"},
-    {"--plugin", "LIB", WORDS, FIELD(plugins), COMPILING,
-     "load C functions and policies from a library"},
+    {"--plugin", "LIB", WORDS, FIELD(plugins), COMPILING | DEVICES,
+     "load C functions, policies and back ends from a library"},
     {"--policy", "P", WORD, FIELD(policy), COMPILING,
      "what orders the steps, such as heft (default: steal)"},
     {"--threads", "N", NUMBER, FIELD(threads), COMPILING,
      "worker threads, or 0 for none (default: one per core)", .maximum = GR_MAX_THREADS},
-    {"--hint", "H", WORD, FIELD(hint), COMPILING, "back ends to prefer, such as cpu or reference"},
+    {"--hint", "H", WORD, FIELD(hint), COMPILING, "back ends to prefer, such as opencl,cpu"},
     {"--strict", NULL, SWITCH, FIELD(strict), COMPILING, "fail if a hint cannot be met"},
     {"--rounding", "MODE", WORD, FIELD(rounding), COMPILING,
      "of int8 sums: onnx (default), or fixed as in CMSIS-NN"},

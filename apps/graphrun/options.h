@@ -52,6 +52,7 @@ enum {
     BENCH = 1 << 1,
     INSPECT = 1 << 2,
     CHECK = 1 << 3,
+    DEVICES = 1 << 4,
     EVERY_COMMAND = INT32_MAX,
 };
 
@@ -101,5 +102,6 @@ gr_status run_command(const environment *shared, gr_error *error);
 gr_status bench_command(const environment *shared, gr_error *error);
 gr_status inspect_command(const environment *shared, gr_error *error);
 gr_status check_command(const environment *shared, gr_error *error);
+gr_status devices_command(const environment *shared, gr_error *error);
 
 #endif

@@ -61,7 +61,7 @@ static const gri_assignment *append_obstacles(const gri_compilation *compilation
 static const char *find_reason(gri_compilation *compilation, const gri_leaf *leaf)
 {
     if (!leaf->hint)
-        return "it has no hint";
+        return GRI_NO_HINT;
     gr_error obstacles = {0};
     const gri_assignment *general = append_obstacles(compilation, leaf, &obstacles);
     const gri_assignment *own = assignment_of(compilation, leaf);

@@ -15,6 +15,8 @@ typedef struct gri_float_node {
     bool is_between; /* a dequantisation leads to it, and it leads to a quantisation */
 } gri_float_node;
 
+#define GRI_NO_HINT "it has no hint"
+
 typedef struct gri_step_report {
     const gri_source_node *nodes; /* the leaf that it works for, then those fused into that */
     size_t node_count;

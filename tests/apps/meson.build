@@ -1,5 +1,6 @@
 # These run the built programs, so they are declared here, where they can depend on them.
 test_environment.set('GRAPHRUN_BUILD_DIR', meson.project_build_root())
+test_environment.set('PLUGIN_COMPILER', ' '.join(cc.cmd_array()))
 
 spawn_support = static_library('spawn', 'spawn.c', dependencies: test_dep)
 
@@ -12,6 +13,7 @@ app_plugins = [
 foreach name : [
   'bench',
   'check',
+  'devices',
   'examples',
   'folders',
   'images',
@@ -33,7 +35,7 @@ foreach name : [
   test(
     'apps_' + name,
     program,
-    depends: [graphrun_program, example_programs, app_plugins, test_device_plugin],
+    depends: [graphrun_program, example_programs, app_plugins, test_device_plugin, npu_plugin],
     env: test_environment,
     timeout: 300,
   )

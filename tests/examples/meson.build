@@ -1,6 +1,3 @@
-example_environment = test_environment
-example_environment.set('PLUGIN_COMPILER', ' '.join(cc.cmd_array()))
-
 foreach name : ['camera', 'edge_detector', 'matrix_product', 'policy']
   program = executable(
     'test_examples_' + name,
@@ -12,7 +9,7 @@ foreach name : ['camera', 'edge_detector', 'matrix_product', 'policy']
     'examples_' + name,
     program,
     depends: [graphrun_program, example_programs, edge_stages],
-    env: example_environment,
+    env: test_environment,
     timeout: 300,
   )
 endforeach
