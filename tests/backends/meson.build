@@ -1,5 +1,5 @@
 test_programs += {
-  'cpu': files('cpu.c', 'epilogues.c', 'sketch.c'),
+  'cpu': files('cpu.c', 'common_ops.c', 'epilogues.c', 'sketch.c'),
   'cpu_fusion': files('cpu_fusion.c', 'epilogues.c', 'sketch.c'),
   'cpu_int8': files('cpu_int8.c', 'quantized.c', 'sketch.c'),
   'cpu_int8_products': files('cpu_int8_products.c', 'quantized.c', 'sketch.c'),

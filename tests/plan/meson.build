@@ -11,5 +11,5 @@ test_programs += {
   'integer_products': files('integer_products.c', 'quantized.c'),
   'limits': files('limits.c'),
   'port_grids': files('port_grids.c'),
-  'networks': files('networks.c'),
+  'networks': files('networks.c', 'random_network.c'),
 }

@@ -56,3 +56,13 @@ void assert_runs_its_ops(const tested_backend *backend, const gr_plan *plan)
             assert_string_equal(step->backend, backend->name);
     }
 }
+
+void assert_holds_nothing(test_device *device)
+{
+    test_device_counts counts = test_device_count(device);
+    assert_string_equal(counts.misuse ? counts.misuse : "", "");
+    assert_int_equal(counts.live_kernels, 0);
+    assert_int_equal(counts.live_queues, 0);
+    assert_int_equal(counts.live_buffers, 0);
+    assert_int_equal(counts.live_openings, 0);
+}

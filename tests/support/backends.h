@@ -2,6 +2,7 @@
 #ifndef TESTS_SUPPORT_BACKENDS_H
 #define TESTS_SUPPORT_BACKENDS_H
 
+#include "support/test_device.h"
 #include "support/testing.h"
 
 typedef struct tested_backend {
@@ -18,5 +19,8 @@ bool must_run(const tested_backend *backend, const char *op);
 
 /* No such op may have been left to another back end. */
 void assert_runs_its_ops(const tested_backend *backend, const gr_plan *plan);
+
+/* It must have been closed, with everything given back, and never misused. */
+void assert_holds_nothing(test_device *device);
 
 #endif

@@ -44,15 +44,31 @@ void add_result(gr_node *parent, gr_node *node, const char *name)
     gr_bind_output(node, 0, gr_add_output(parent, name));
 }
 
-fixture fixture_start(const gr_graph *graph, int threads, const gr_compile_options *options)
+fixture fixture_on(gr_runtime *runtime, const gr_graph *graph, const gr_compile_options *options)
 {
-    fixture running;
+    fixture running = {0};
     gr_error error;
-    assert_ok(gr_runtime_create(threads, NULL, &running.runtime, &error), error);
-    assert_ok(gr_compile(running.runtime, graph, options, &running.plan, &error), error);
+    assert_ok(gr_compile(runtime, graph, options, &running.plan, &error), error);
     assert_ok(gr_run_create(running.plan, &running.run, &error), error);
     running.report = gri_plan_describe(running.plan);
     return running;
+}
+
+fixture fixture_start_with(const gr_registry *registry, const gr_graph *graph, int threads,
+                           const gr_compile_options *options)
+{
+    gr_runtime *runtime;
+    gr_error error;
+    gr_runtime_options wanted = {sizeof wanted, .registry = registry};
+    assert_ok(gr_runtime_create(threads, &wanted, &runtime, &error), error);
+    fixture running = fixture_on(runtime, graph, options);
+    running.runtime = runtime;
+    return running;
+}
+
+fixture fixture_start(const gr_graph *graph, int threads, const gr_compile_options *options)
+{
+    return fixture_start_with(NULL, graph, threads, options);
 }
 
 void fixture_run(const fixture *running, const gr_tensor *inputs, size_t count)

@@ -32,6 +32,13 @@ typedef struct fixture {
 } fixture;
 
 fixture fixture_start(const gr_graph *graph, int threads, const gr_compile_options *options);
+
+/* The same with the registry's back ends; and on a runtime that the fixture leaves to the caller.
+ */
+fixture fixture_start_with(const gr_registry *registry, const gr_graph *graph, int threads,
+                           const gr_compile_options *options);
+fixture fixture_on(gr_runtime *runtime, const gr_graph *graph, const gr_compile_options *options);
+
 void fixture_run(const fixture *running, const gr_tensor *inputs, size_t count);
 gr_tensor fixture_output(const fixture *running, int output);
 void fixture_stop(fixture *running);

@@ -485,6 +485,13 @@ void test_device_await_work(test_device *device)
     pthread_mutex_unlock(&device->lock);
 }
 
+bool test_device_peek(test_device *device, void *to, void *buffer, size_t bytes)
+{
+    job work = {.call = TEST_DOWNLOAD, .buffer = buffer, .host = to, .bytes = bytes};
+    gr_error error;
+    return perform(device, &work, &error) == GR_OK;
+}
+
 void test_device_fail(test_device *device, test_device_call call, size_t nth, bool later)
 {
     pthread_mutex_lock(&device->lock);

@@ -51,6 +51,9 @@ void test_device_release(test_device *device);
 /* Returns once work is waiting for a held device. */
 void test_device_await_work(test_device *device);
 
+/* Reads a buffer at once, and uncounted. False if it does not hold that many bytes. */
+bool test_device_peek(test_device *device, void *to, void *buffer, size_t bytes);
+
 typedef enum test_device_call {
     TEST_OPEN,
     TEST_PREPARE,
