@@ -10,6 +10,7 @@ subdir('sched')
 subdir('backends')
 subdir('plan')
 subdir('run')
+subdir('costs')
 subdir('formats')
 
 libraries = both_libraries(

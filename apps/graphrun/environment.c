@@ -5,6 +5,7 @@
 #include "times.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 /* The file is then as large as a viewer comfortably opens. Memory is touched only as it fills. */
 enum {
@@ -33,15 +34,38 @@ gr_status open_environment(const options *given, environment *shared, gr_error *
         return WRONG_CALL;
     if (given->trace)
         GRI_TRY(gr_trace_create(TRACE_EVENTS, &shared->trace, error));
+    if (given->costs)
+        GRI_TRY(access(given->costs, F_OK) == 0 ? gr_costs_load(given->costs, &shared->costs, error)
+                                                : gr_costs_create(&shared->costs, error));
+    shared->loaded_costs = gr_costs_count(shared->costs);
     shared->start_ms = ms_since(start);
     return GR_OK;
 }
 
 void close_environment(environment *shared)
 {
+    gr_costs_destroy(shared->costs);
     gr_trace_destroy(shared->trace);
     gr_registry_destroy(shared->registry);
     gr_runtime_destroy(shared->runtime);
+}
+
+/* The command's own failure, if it had one, is printed now. */
+static gr_status fail_again(gr_status outcome, const gr_error *cause, gr_error *error)
+{
+    if (outcome != GR_OK && error->message[0])
+        print_message("%s", error->message);
+    *error = *cause;
+    return cause->status;
+}
+
+gr_status save_costs(const environment *shared, gr_status outcome, gr_error *error)
+{
+    gr_error cause;
+    if (gr_costs_count(shared->costs) > shared->loaded_costs &&
+        gr_costs_save(shared->costs, shared->given->costs, &cause) != GR_OK)
+        return fail_again(outcome, &cause, error);
+    return outcome;
 }
 
 gr_status save_trace(const environment *shared, gr_status outcome, gr_error *error)
@@ -50,12 +74,8 @@ gr_status save_trace(const environment *shared, gr_status outcome, gr_error *err
     if (!shared->trace || (outcome != GR_OK && !gr_trace_event(shared->trace, 0, &first)))
         return outcome;
     gr_error cause;
-    if (gr_trace_save(shared->trace, shared->given->trace, &cause) != GR_OK) {
-        if (outcome != GR_OK && error->message[0])
-            print_message("%s", error->message);
-        *error = cause;
-        return cause.status;
-    }
+    if (gr_trace_save(shared->trace, shared->given->trace, &cause) != GR_OK)
+        return fail_again(outcome, &cause, error);
     if (gr_trace_lost(shared->trace) > 0)
         print_message("warning: %s has only the first %d events; %" PRIu64 " more were lost",
                       shared->given->trace, TRACE_EVENTS, gr_trace_lost(shared->trace));

@@ -16,6 +16,8 @@ struct environment {
     gr_registry *registry;
     const gr_policy *policy; /* or NULL */
     gr_trace *trace;         /* or NULL */
+    gr_costs *costs;         /* or NULL */
+    size_t loaded_costs;     /* how many it held at first */
     double start_ms;         /* how long it took to open */
 };
 
@@ -26,5 +28,8 @@ void close_environment(environment *shared);
 /* Writes the trace, if one was asked for, once a command has ended with `outcome`. A failed
  * command's is written too if anything ran. Gives the status to end with. */
 gr_status save_trace(const environment *shared, gr_status outcome, gr_error *error);
+
+/* The same for the costs, if anything was measured. */
+gr_status save_costs(const environment *shared, gr_status outcome, gr_error *error);
 
 #endif

@@ -74,6 +74,8 @@ const flag flags[] = {
     {"--threads", "N", NUMBER, FIELD(threads), COMPILING,
      "worker threads, or 0 for none (default: one per core)", .maximum = GR_MAX_THREADS},
     {"--hint", "H", WORD, FIELD(hint), COMPILING, "back ends to prefer, such as opencl,cpu"},
+    {"--costs", "FILE", WORD, FIELD(costs), COMPILING,
+     "keep what --hint auto measures in this file"},
     {"--strict", NULL, SWITCH, FIELD(strict), COMPILING, "fail if a hint cannot be met"},
     {"--rounding", "MODE", WORD, FIELD(rounding), COMPILING,
      "of int8 sums: onnx (default), or fixed as in CMSIS-NN"},
@@ -94,6 +96,7 @@ static gr_status perform_command(const options *given, gr_error *error)
     gr_status status = open_environment(given, &shared, error);
     if (status == GR_OK)
         status = save_trace(&shared, given->command->perform(&shared, error), error);
+    status = save_costs(&shared, status, error);
     close_environment(&shared);
     return status;
 }

@@ -77,6 +77,7 @@ static gr_compile_options compile_options_for(const model *loaded, const gr_tens
         .rounding = loaded->shared->rounding,
         .no_winograd = loaded->shared->given->no_winograd,
         .policy = loaded->shared->policy,
+        .costs = loaded->shared->costs,
     };
 }
 

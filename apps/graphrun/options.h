@@ -28,6 +28,7 @@ typedef struct options {
     const char *trace;
     const char *beside;
     const char *hint;
+    const char *costs;
     const char *instruction_set;
     const char *rounding;
     int threads;

@@ -1,8 +1,23 @@
 #include "document.h"
 
+#include "formats/signature.h"
+
+#include <string.h>
+
 enum {
     MAX_FILE_BYTES = 1 << 30
 };
+
+/* The parser would find only a NUL or a syntax error in these. An ONNX model has no signature. */
+static gr_status refuse_other_formats(const gri_file *file, gr_error *error)
+{
+    gri_signature signature = gri_signature_of(file);
+    if (signature.format != GRI_JSON_FORMAT && signature.description)
+        return GRI_FAIL(error, GR_INVALID, "it is %s, not JSON", signature.description);
+    if (signature.format == GRI_UNKNOWN_FORMAT && memchr(file->data, 0, file->bytes))
+        return GRI_FAIL(error, GR_INVALID, "it is not JSON in UTF-8; a model needs --costs FILE");
+    return GR_OK;
+}
 
 gr_status read_document(const char *path, cJSON **document, gr_error *error)
 {
@@ -10,7 +25,9 @@ gr_status read_document(const char *path, cJSON **document, gr_error *error)
     gri_file file;
     GRI_TRY(gri_file_read_within(path, MAX_FILE_BYTES, NULL, &file, error));
     gri_origin origin = gri_origin_make(&file, NULL, NULL);
-    gr_status status = gri_json_parse(&file, &origin, document, error);
+    gr_status status = refuse_other_formats(&file, error);
+    if (status == GR_OK)
+        status = gri_json_parse(&file, &origin, document, error);
     gri_file_release(&file);
     return GRI_IN_CONTEXT(status, error, "%s", path);
 }

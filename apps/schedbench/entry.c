@@ -35,8 +35,10 @@ static gr_status flush_results(gr_error *error)
 
 int run_program(int argc, char **argv, const command *commands)
 {
-    /* hwloc's plug-ins are slow to load and find only devices. */
+    /* hwloc's plug-ins are slow to load and find only devices. OpenBLAS's threads would compete
+     * with the workers. */
     setenv("HWLOC_PLUGINS_PATH", "", true);
+    setenv("OPENBLAS_NUM_THREADS", "1", true);
 
     options given;
     gr_error error;

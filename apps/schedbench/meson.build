@@ -38,6 +38,7 @@ simulations_library = static_library(
     'feasibility.c',
     'generator.c',
     'machine.c',
+    'model_file.c',
     'output.c',
     'page.c',
     'reports.c',

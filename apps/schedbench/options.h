@@ -39,6 +39,7 @@ typedef struct options {
     int threads;
     int runs; /* 0 leaves it to the command */
 
+    const char *costs;
     const char *machine;
     int processors;
     double period;   /* or 0 */

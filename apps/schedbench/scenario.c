@@ -3,6 +3,8 @@
 #include "document.h"
 #include "sources.h"
 
+#include <graphrun/runtime.h>
+
 #include "sched/problem.h"
 
 #include <math.h>
@@ -16,6 +18,16 @@ static gr_status check_source(const options *given, gr_error *error)
                         given->shape_flag, given->file);
     if (given->machine && given->processors != NOT_GIVEN)
         return GRI_FAIL(error, WRONG_CALL, "--machine and --processors exclude each other");
+    if (given->costs && !given->file)
+        return GRI_FAIL(error, WRONG_CALL, "--costs is for a model, not a generated graph");
+    if (given->costs && (given->machine || given->processors != NOT_GIVEN))
+        return GRI_FAIL(error, WRONG_CALL,
+                        "with --costs the back ends are the processors, so it excludes --%s",
+                        given->machine ? "machine" : "processors");
+    if (!given->costs && given->threads != GR_ALL_CORES)
+        return GRI_FAIL(
+            error, WRONG_CALL,
+            "in a simulation, --threads is for a model with --costs; did you mean --processors?");
     return GR_OK;
 }
 
@@ -24,7 +36,7 @@ static gr_status read_any_form(const cJSON *document, draft *graph, gr_error *er
     if (gri_json_get(document, "machine"))
         return GRI_FAIL(error, GR_INVALID, "it describes a machine, so it goes after --machine");
     if (gri_json_get(document, "graphrun"))
-        return GRI_FAIL(error, GR_INVALID, "it is a graph of operators, not of tasks with costs");
+        return GRI_FAIL(error, GR_INVALID, "it is a graph of operators, so it needs --costs FILE");
     GRI_TRY(gri_json_get(document, "workflow") ? read_workflow(document, graph, error)
                                                : read_task_file(document, graph, error));
     return refuse_cycles(graph, error);
@@ -142,11 +154,13 @@ gr_status make_scenario(const options *given, uint64_t seed, scenario *made, gr_
     made->title = given->file ? given->file : given->form->name;
     draft graph = {.arena = &made->arena};
     machine host;
-    GRI_TRY(given->file ? read_graph(given->file, &graph, error)
-                        : generate_graph(given, seed, &graph, error));
+    GRI_TRY(given->costs  ? read_model(given, &graph, &host, error)
+            : given->file ? read_graph(given->file, &graph, error)
+                          : generate_graph(given, seed, &graph, error));
     gr_status status = apply_periods(given, &graph, error);
     GRI_TRY(GRI_IN_CONTEXT(status, error, "%s", made->title));
-    GRI_TRY(choose_machine(given, &graph, &host, error));
+    if (!given->costs)
+        GRI_TRY(choose_machine(given, &graph, &host, error));
 
     made->tasks = graph.tasks.items;
     made->problem.task_count = (uint32_t)graph.tasks.count;

@@ -3,6 +3,7 @@
 #ifndef GRAPHRUN_PLAN_H
 #define GRAPHRUN_PLAN_H
 
+#include <graphrun/costs.h>
 #include <graphrun/graph.h>
 #include <graphrun/runtime.h>
 
@@ -50,6 +51,11 @@ typedef struct gr_compile_options {
 
     /* With GR_DEVICE, an output that a device makes is copied to the host only on request. */
     gr_memory outputs_in;
+
+    /* What the hint `auto` goes by, and adds to when it has to measure. By default, the runtime's
+     * own. To measure, compiling runs the graph on made-up inputs, but none of its C functions
+     * except those that bring opencl_source. */
+    gr_costs *costs;
 } gr_compile_options;
 
 /* Checks the graph, and makes a plan that no longer needs it. Safe beside running plans. */

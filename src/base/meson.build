@@ -2,6 +2,7 @@ sources += files(
   'arena.c',
   'blob.c',
   'clock.c',
+  'costs.c',
   'elementary.c',
   'error.c',
   'half.c',

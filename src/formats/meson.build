@@ -12,6 +12,7 @@ onnx_schema = custom_target(
 
 sources += onnx_schema
 sources += files(
+  'costs_file.c',
   'file.c',
   'graph_file.c',
   'json.c',

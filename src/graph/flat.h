@@ -47,6 +47,7 @@ typedef struct gri_value {
     gri_port_grid grid;        /* set only on the way to those of the ports */
     struct gri_value *widened; /* of a float16 value: the same in float32, perhaps less rounded */
     struct gri_integer_facts *integer; /* what the integers pass knows of it, or NULL */
+    uint32_t parcel;                   /* in the outline of a rehearsal */
 
     /* Set while lowering. */
     int layout;
@@ -121,6 +122,11 @@ struct gri_leaf {
     gri_leaf *fused;               /* the next of the leaves that it has absorbed */
     gri_leaf *chained; /* the maker of its first input, if that is lowered with it and not listed */
     size_t position;
+
+    /* Set for the hint `auto`. */
+    size_t automatic_rank; /* from 1, among the leaves whose hints lead to it; or 0 */
+    bool is_rehearsed;
+    uint32_t unit; /* in the outline of a rehearsal */
 };
 
 typedef struct gri_flat_port {

@@ -51,11 +51,15 @@ static gr_status run_passes(gri_compilation *compilation)
         gri_find_idioms,
         gri_narrow_to_rows,
         gri_place,
+        gri_apply_choices,
+        gri_trim_for_rehearsal,
         gri_fuse,
+        gri_make_outline,
         gri_report_unmet_hints,
         gri_find_float_nodes,
         gri_count_original_uses,
         gri_lower,
+        gri_find_units_of_steps,
         gri_find_dependencies,
         gri_plan_device_memory,
         gri_plan_memory,
@@ -64,7 +68,7 @@ static gr_status run_passes(gri_compilation *compilation)
         gri_link_steps,
         gri_guide,
     };
-    for (size_t i = 0; i < GRI_COUNT(passes); i++)
+    for (size_t i = 0; i < GRI_COUNT(passes) && !compilation->has_ended; i++)
         GRI_TRY(passes[i](compilation));
     return GR_OK;
 }
@@ -92,6 +96,7 @@ gr_status gri_plan_make(const gri_venue *venue, const gri_subject *subject,
                                    .budget = subject->budget,
                                    .consumes_graph = subject->consumes_graph,
                                    .placement = subject->placement,
+                                   .rehearsal = subject->rehearsal,
                                    .arena = &arena,
                                    .error = error};
     GRI_TRY(gri_sized_read(&compilation.options, sizeof compilation.options, options, error));

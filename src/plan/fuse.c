@@ -277,10 +277,10 @@ gr_status gri_fuse(gri_compilation *compilation)
         if (!leaf || leaf->kind != GRI_OP_LEAF || leaf->epilogue || !leaf->backend->epilogue_axis)
             continue;
         int axis = leaf->backend->epilogue_axis(leaf);
-        if (axis != GRI_NO_EPILOGUE)
+        if (axis != GRI_NO_EPILOGUE && gri_fuses_on_every_site(compilation, leaf, axis))
             GRI_TRY(fuse_after(compilation, leaf, axis));
     }
-    for (size_t i = 0; i < flat->leaves.count; i++)
+    for (size_t i = 0; i < flat->leaves.count && !gri_is_outlined(compilation); i++)
         try_chaining(compilation, flat->leaves.items[i]);
     gri_close_gaps(flat);
     return GR_OK;

@@ -13,6 +13,8 @@ typedef struct gri_compilation {
     gri_budget *budget;
     bool consumes_graph;
     const gri_placement *placement;
+    struct gri_rehearsal *rehearsal;
+    bool has_ended; /* the remaining passes are skipped */
     gr_compile_options options;
     gri_target target; /* the venue's, with what the options say */
     gri_arena *arena;  /* freed when the compilation ends */
@@ -60,8 +62,21 @@ gr_status gri_narrow_to_rows(gri_compilation *compilation);
 /* Gives each leaf a back end. */
 gr_status gri_place(gri_compilation *compilation);
 
+/* Moves the leaves whose hints lead to `auto` to where it has chosen. */
+gr_status gri_apply_choices(gri_compilation *compilation);
+
+/* In a rehearsal, leaves out what cannot be run on made-up inputs. */
+gr_status gri_trim_for_rehearsal(gri_compilation *compilation);
+
 /* Merges what follows a convolution or a matrix product into its epilogue. */
 gr_status gri_fuse(gri_compilation *compilation);
+
+/* In a rehearsal that is outlined, lists the units and puts them on its site. The second follows
+ * lowering. Fusion there makes no chains, and only the epilogues that the last of these allows. */
+gr_status gri_make_outline(gri_compilation *compilation);
+gr_status gri_find_units_of_steps(gri_compilation *compilation);
+bool gri_is_outlined(const gri_compilation *compilation);
+bool gri_fuses_on_every_site(const gri_compilation *compilation, const gri_leaf *leaf, int axis);
 
 /* Warns of the leaves that run where their hints do not ask or, in strict mode, fails. */
 gr_status gri_report_unmet_hints(gri_compilation *compilation);

@@ -129,11 +129,23 @@ typedef struct gri_assignment {
     const char *reason; /* for the report: words to follow "because" */
 } gri_assignment;
 
+typedef struct gri_choice {
+    const char *name; /* of the leaf that it is meant for; NULL leaves that to `automatic` */
+    gri_assignment assignment;
+} gri_choice;
+
 /* What makes one variant of a plan differ from another. The plans of maps and Ifs follow it too. */
 typedef struct gri_placement {
     gri_names by_node;        /* from a leaf's whole name to its gri_assignment */
     gri_assignment automatic; /* for any other whose hint leads to `auto`; by default, `cpu` */
     gri_assignment movable;   /* likewise for `cpu_gpu` */
+
+    /* `automatic` comes from rehearsals, so what those leave out stays on the host. The choices are
+     * for the leaves that lead to `auto`, in order. They apply once the leaves have been rewritten,
+     * so that they break up no idiom. */
+    bool is_measured;
+    const gri_choice *choices;
+    size_t choice_count;
 } gri_placement;
 
 /* What to compile: the graph's root, a map node or a branch. */
@@ -142,8 +154,9 @@ typedef struct gri_subject {
     const char *prefix;      /* of its nodes' names */
     const gri_value *inputs; /* as the enclosing plan knows them; NULL for the graph's root */
     gri_budget *budget;
-    bool consumes_graph;            /* nothing will read its constants afterwards */
-    const gri_placement *placement; /* or NULL */
+    bool consumes_graph;             /* nothing will read its constants afterwards */
+    const gri_placement *placement;  /* or NULL */
+    struct gri_rehearsal *rehearsal; /* or NULL */
 } gri_subject;
 
 /* Runs the passes. The plan has one reference and no runtime. */

@@ -1,6 +1,7 @@
 /* Compiling a graph into a plan: deciding which variants it has, and running the passes for each.
  */
 #include "base/sized.h"
+#include "costs/choose.h"
 #include "run/variants.h"
 
 #include <string.h>
@@ -134,6 +135,9 @@ static gr_status make_movable_variants(order *wanted, gr_plan **plan)
 /* It may leave a plan to free even if it fails. */
 static gr_status make_plan(order *wanted, gr_plan **plan)
 {
+    if (gri_hint_occurs(&wanted->graph->root, wanted->options.hint, "auto"))
+        GRI_TRY(gri_choose_placement(wanted->runtime, wanted->graph, &wanted->options,
+                                     &wanted->arena, &wanted->placement, wanted->error));
     if (gri_hint_occurs(&wanted->graph->root, wanted->options.hint, "cpu_gpu"))
         GRI_TRY(make_movable_variants(wanted, plan));
     else

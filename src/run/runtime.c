@@ -1,6 +1,7 @@
 #include "run/runtime.h"
 
 #include "backends/backend.h"
+#include "base/costs.h"
 #include "base/sized.h"
 #include "sched/topology.h"
 
@@ -26,6 +27,7 @@ static gr_status start(gr_runtime *runtime, int threads, const gr_runtime_option
     gri_roster *roster = &runtime->venue.roster;
     if (!(runtime->device_loads = GRI_NEW(&roster->arena, gri_workload, roster->devices.count)))
         return GRI_NO_MEMORY(error);
+    GRI_TRY(gri_costs_create(&runtime->venue.allocator, &runtime->costs, error));
     return gri_scheduler_create(&runtime->venue.allocator, (uint32_t)runtime->threads,
                                 (gri_worker_hook){options->on_worker_start, options->user},
                                 &runtime->scheduler, error);
@@ -61,6 +63,7 @@ void gr_runtime_destroy(gr_runtime *runtime)
     if (!runtime || atomic_fetch_sub(&runtime->references, 1) != 1)
         return;
     gri_scheduler_destroy(runtime->scheduler);
+    gr_costs_destroy(runtime->costs);
     gri_arena_free(&runtime->venue.roster.arena);
     uv_mutex_destroy(&runtime->load_lock);
     gr_allocator allocator = runtime->venue.allocator;

@@ -10,6 +10,7 @@ struct gr_runtime {
     atomic_size_t references;
     gri_venue venue;
     gri_scheduler *scheduler;
+    gr_costs *costs; /* for the compilations that bring none */
     int threads;
     const char *instruction_set;
 

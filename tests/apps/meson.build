@@ -14,6 +14,7 @@ foreach name : [
   'bench',
   'check',
   'devices',
+  'costs',
   'examples',
   'folders',
   'images',
@@ -63,6 +64,7 @@ foreach name : [
   'schedbench_checks',
   'schedbench_compare',
   'schedbench_files',
+  'schedbench_models',
   'schedbench_parts',
   'schedbench_simulate',
 ]
@@ -76,7 +78,7 @@ foreach name : [
   test(
     name,
     program,
-    depends: [schedbench_program, policy_plugin],
+    depends: [schedbench_program, policy_plugin, test_device_plugin],
     env: test_environment,
     timeout: 300,
   )

@@ -43,7 +43,11 @@ TEST(a_file_of_another_sort_is_named_for_what_it_is)
     refuses_graph("it must be an object, not a list", "[]");
     refuses_graph("unknown key 'procesors'; did you mean 'processors'?", "{'procesors': 1}");
     fails_with("it goes after --machine", "examples/scheduling/board.json");
-    fails_with("a graph of operators", REFERENCE_GRAPH);
+    fails_with("a graph of operators, so it needs --costs", REFERENCE_GRAPH);
+    fails_with("a model needs --costs", CLASSIFIER);
+    write_text("wide.json", "\xff\xfe{");
+    fails_with("wide.json: it is UTF-16 text (save it as UTF-8)", "wide.json");
+    fails_with("wide.json: it is UTF-16 text", "--shape=tree", "--machine=wide.json");
     fails_with("it is no machine description", "--shape=tree", "--machine", REFERENCE_GRAPH);
 }
 
