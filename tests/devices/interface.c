@@ -1,6 +1,7 @@
 /* <graphrun/backend.h> as the writer of a back end meets it. */
 #include "devices/bench.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* ---- A back end with only what is required. It takes the functions that have OpenCL source, and
@@ -297,6 +298,97 @@ TEST(a_function_with_opencl_source_goes_only_to_a_back_end_that_wants_it)
     }
 }
 
+/* ---- The same back end with memory of its own, and a `notify` that answers at once. */
+
+static gr_status allocate(void *user, size_t bytes, const void *contents, void **buffer,
+                          gr_error *failure)
+{
+    (void)user, (void)failure;
+    require((*buffer = calloc(1, bytes)));
+    if (contents)
+        memcpy(*buffer, contents, bytes);
+    return GR_OK;
+}
+
+static void release(void *user, void *buffer)
+{
+    (void)user;
+    free(buffer);
+}
+
+static gr_status upload(void *queue, void *buffer, const void *from, size_t bytes,
+                        gr_error *failure)
+{
+    (void)queue, (void)failure;
+    memcpy(buffer, from, bytes);
+    return GR_OK;
+}
+
+static gr_status download(void *queue, void *to, void *buffer, size_t bytes, gr_error *failure)
+{
+    return upload(queue, to, buffer, bytes, failure);
+}
+
+static gr_status create_queue(void *user, void **queue, gr_error *failure)
+{
+    (void)failure;
+    *queue = user;
+    return GR_OK;
+}
+
+static void notify(void *queue, gr_completion *completion)
+{
+    (void)queue;
+    gr_complete(completion, NULL);
+}
+
+static const gr_backend prompt = {
+    GR_BACKEND_VERSION,
+    "prompt",
+    .claims = claims,
+    .prepare = prepare,
+    .create_queue = create_queue,
+    .start = start_kernel,
+    .notify = notify,
+    .allocate = allocate,
+    .release = release,
+    .upload = upload,
+    .download = download,
+};
+
+/* Four functions in a row, each on the device or not, after a node, a constant or an input. */
+static void check_in_out_chain(int origin, unsigned places, int threads)
+{
+    set_up_with(&prompt, NULL);
+    gr_node *x = add_source(root, "x", GR_INTS(4));
+    gr_node *last = origin == 0   ? add_op(root, NULL, "Neg", add_op(root, NULL, "Neg", x))
+                    : origin == 1 ? gr_create_constant(root, NULL, four)
+                                  : x;
+    float added = 0;
+    for (int i = 0; i < 4; i++) {
+        last = add_function(last, places >> i & 1 ? "kernel" : NULL, true);
+        /* The caller's memory has to be written, which only the host can do. */
+        added += places >> i & 1 && origin != 2 ? 100.0F : 1.0F;
+    }
+    add_result(root, last, "y");
+    fixture running = start(threads, "test,prompt,cpu");
+    for (int launch = 0; launch < 2; launch++) {
+        float input[] = {1, -2, 3, -4};
+        fixture_run(&running, &(gr_tensor){input, GR_FLOAT32, 1, {4}}, 1);
+        assert_output(&running, 0, FLOATS(1 + added, -2 + added, 3 + added, -4 + added));
+        assert_true(input[0] == (origin == 2 ? 1 + added : 1));
+    }
+    fixture_stop(&running);
+    tear_down();
+}
+
+TEST(in_out_functions_may_take_turns_on_the_host_and_in_a_devices_memory)
+{
+    for (int origin = 0; origin < 3; origin++)
+        for (unsigned places = 0; places < 16; places++)
+            check_in_out_chain(origin, places, (int)places % 3);
+}
+
 /* ---- Failures that are badly reported. */
 
 static gr_status garbled_status;
@@ -346,6 +438,7 @@ int main(void)
         cmocka_unit_test(
             a_quantised_product_shows_its_rounding_and_the_relu_that_it_has_taken_over),
         cmocka_unit_test(a_function_with_opencl_source_goes_only_to_a_back_end_that_wants_it),
+        cmocka_unit_test(in_out_functions_may_take_turns_on_the_host_and_in_a_devices_memory),
         cmocka_unit_test(
             a_failure_with_no_message_or_a_misleading_status_still_fails_the_run_clearly),
     };

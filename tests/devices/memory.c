@@ -110,6 +110,25 @@ TEST(a_graph_that_is_destroyed_while_compiling_keeps_its_weights_for_each_reader
     }
 }
 
+TEST(an_idiom_that_ends_in_a_view_does_not_take_work_from_the_device)
+{
+    set_up((test_device_settings){0});
+    gr_node *pairs = add_op(root, NULL, "Reshape",
+                            add_op(root, NULL, "Neg", add_source(root, "x", GR_INTS(1, 4, 1, 1))),
+                            add_ints(root, GR_INTS(1, 2, 2, 1, 1)));
+    gr_node *turned = add_op(root, NULL, "Transpose", pairs);
+    gr_set_ints(turned, "perm", GR_INTS(0, 2, 1, 3, 4));
+    gr_node *shuffled = add_op(root, NULL, "Reshape", turned, add_ints(root, GR_INTS(1, 4, 1, 1)));
+    add_result(root, add_op(root, NULL, "Neg", shuffled), "y");
+    fixture running = start(0, "test");
+    assert_null(gr_plan_warning(running.plan, 0));
+    assert_int_equal(count_kernels(&running, "upload"), 1);
+    fixture_run(&running, &(gr_tensor){four->data, GR_FLOAT32, 4, {1, 4, 1, 1}}, 1);
+    assert_output(&running, 0, FLOATS(1, 3, -2, -4));
+    fixture_stop(&running);
+    tear_down();
+}
+
 TEST(a_device_that_no_hint_needs_is_not_opened)
 {
     set_up((test_device_settings){0});
@@ -302,6 +321,7 @@ int main(void)
         cmocka_unit_test(a_weight_that_a_kernel_has_taken_is_not_sent),
         cmocka_unit_test(
             a_graph_that_is_destroyed_while_compiling_keeps_its_weights_for_each_reader),
+        cmocka_unit_test(an_idiom_that_ends_in_a_view_does_not_take_work_from_the_device),
         cmocka_unit_test(a_device_that_no_hint_needs_is_not_opened),
         cmocka_unit_test(a_device_in_the_hosts_memory_needs_no_copy),
         cmocka_unit_test(an_output_is_brought_to_the_device_once_a_launch_unless_it_is_there),

@@ -14,6 +14,10 @@ gri_leaf *gri_borrow(gri_match *match, const gri_value *value, const char *op)
     gri_leaf *leaf = gri_source_of(match, value);
     if (!leaf || (op && !gri_leaf_is(leaf, op)) || match->count == GRI_MATCH_LEAVES)
         return NULL;
+    /* A view is on the host under any hint, so it says nothing of where the work belongs. */
+    if (match->last->op->is_view && !leaf->op->is_view &&
+        !gri_may_rewrite(match->compilation, leaf))
+        return NULL;
     return match->taken[match->count++] = leaf;
 }
 
