@@ -99,6 +99,13 @@ static double flops_of(const gri_leaf *leaf)
     return flops;
 }
 
+static const gri_leaf *start_of_chain(const gri_leaf *leaf)
+{
+    while (leaf->chained)
+        leaf = leaf->chained;
+    return leaf;
+}
+
 static bool describe_step(gri_arena *arena, const gri_emitted *emitted, gri_step_report *report)
 {
     const gri_step *step = &emitted->step;
@@ -107,7 +114,7 @@ static bool describe_step(gri_arena *arena, const gri_emitted *emitted, gri_step
     uint32_t *after = GRI_NEW(arena, uint32_t, emitted->waits.count);
     *report = (gri_step_report){
         .backend = leaf->backend->name,
-        .reason = leaf->reason,
+        .reason = start_of_chain(leaf)->reason,
         .kernel = step->kernel,
         .tiles = step->tiles * emitted->lanes,
         .flops = result && result->writer == emitted ? flops_of(leaf) : 0,

@@ -183,7 +183,9 @@ def tensor_files():
 def main():
     graphs = [[usage] for usage in USAGES] + NETWORKS
     times = {"Relu of float32 [4] to float32 [4]": 120, "upload of 64 bytes": 1.5e4}
-    devices = [{"name": name, "description": "any", "nanoseconds": times} for name in ("cpu", "npu")]
+    devices = [
+        {"name": name, "description": "any", "nanoseconds": times} for name in ("cpu", "npu")
+    ]
     seeds = {
         "costs": [json.dumps({"graphrun_costs": 1, "devices": devices}).encode()],
         "json": [json.dumps(g).encode() for g in [*map(as_json, graphs), structured_json()]],
