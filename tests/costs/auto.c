@@ -22,6 +22,16 @@ typedef struct scene {
     gr_plan *plan;
 } scene;
 
+static gr_runtime *start_runtime(const gr_registry *registry, const gr_allocator *allocator)
+{
+    gr_runtime_options options = {sizeof options, allocator, .registry = registry,
+                                  .opencl_device = "none of them"};
+    gr_runtime *runtime;
+    gr_error error;
+    assert_ok(gr_runtime_create(2, &options, &runtime, &error), error);
+    return runtime;
+}
+
 static scene open_scene(test_device_settings settings, const gr_allocator *allocator)
 {
     scene made = {test_device_create(&settings), .graph = gr_graph_create()};
@@ -29,9 +39,7 @@ static scene open_scene(test_device_settings settings, const gr_allocator *alloc
     require(made.device);
     assert_ok(gr_registry_create(&made.registry, &error), error);
     assert_ok(gr_register_backend(made.registry, test_device_backend(made.device), &error), error);
-    gr_runtime_options options = {sizeof options, allocator, .registry = made.registry,
-                                  .opencl_device = "none of them"};
-    assert_ok(gr_runtime_create(2, &options, &made.runtime, &error), error);
+    made.runtime = start_runtime(made.registry, allocator);
     return made;
 }
 
@@ -369,6 +377,78 @@ TEST(what_has_a_dynamic_shape_is_left_out)
     close_scene(&self);
 }
 
+TEST(what_is_under_a_map_stays_on_the_host)
+{
+    scene self = open_scene((test_device_settings){0}, NULL);
+    gr_node *root = gr_root(self.graph);
+    gr_node *map = gr_create_map_node(root, "each");
+    add_result(map, add_op(map, "abs", "Abs", add_source(map, "row", GR_INTS(SIDE))), "result");
+    gr_create_edge(add_chain(root, add_x(root), false), map, GR_ALL_TO_ALL, 0, 0);
+    add_result(root, map, "y");
+    compile_with(&self, TIMES({"test", "", 1000}));
+    assert_placed(&self, "Neg", "test", "the whole graph");
+    size_t starts = count_starts(&self);
+    assert_right(&self);
+    assert_int_equal(count_starts(&self) - starts, 3);
+    close_scene(&self);
+}
+
+static bool claims_functions(void *device, const gr_operation *operation)
+{
+    (void)device;
+    return operation->function;
+}
+
+static gr_status prepare_nothing(void *device, const gr_operation *operation, gr_kernel *kernel,
+                                 gr_error *error)
+{
+    (void)device, (void)error;
+    kernel->name = operation->instances[0] == ELEMENTS ? "all" : "one";
+    return GR_OK;
+}
+
+static gr_status start_nothing(void *queue, void *kernel, const gr_tensor *const *inputs,
+                               const gr_tensor *const *outputs, gr_error *error)
+{
+    (void)queue, (void)kernel, (void)inputs, (void)outputs, (void)error;
+    return GR_OK;
+}
+
+static gr_status count_instances(gr_call *call)
+{
+    gr_range range = gr_call_range(call);
+    *(atomic_int *)gr_call_user(call) += (int)(range.end - range.first);
+    return GR_OK;
+}
+
+TEST(a_function_that_brings_opencl_source_is_measured)
+{
+    static const gr_backend idle = {GR_BACKEND_VERSION, "idle", .claims = claims_functions,
+                                    .prepare = prepare_nothing, .start = start_nothing};
+    scene self = open_scene((test_device_settings){0}, NULL);
+    gr_error error;
+    assert_ok(gr_register_backend(self.registry, &idle, &error), error);
+    gr_runtime_destroy(self.runtime);
+    self.runtime = start_runtime(self.registry, NULL);
+    atomic_int instances[2] = {0};
+    gr_node *root = gr_root(self.graph);
+    gr_node *portable =
+        gr_create_function_node(root, "portable",
+                                FUNCTION(count_instances, .user = &instances[0], .grain = 1,
+                                         .opencl_source = "kernel void count_instances() {}"));
+    gr_set_instances(portable, GR_INTS(ELEMENTS));
+    gr_create_function_node(
+        root, "plain",
+        &(gr_function){sizeof(gr_function), "plain", count_instances, &instances[1]});
+    compile_with(&self, TIMES({"idle", "", 1000}));
+    assert_placed(&self, "count_instances", "idle", "the whole graph");
+    assert_string_equal(step_of(&self, "count_instances")->kernel, "all");
+    assert_placed(&self, "plain", HOST, "'auto' cannot rehearse it");
+    assert_true(instances[0] >= ELEMENTS);
+    assert_int_equal(instances[1], 0);
+    close_scene(&self);
+}
+
 static void compile_beside(void *argument)
 {
     scene *self = argument;
@@ -428,6 +508,8 @@ int main(void)
         cmocka_unit_test(a_graph_that_fails_on_made_up_inputs_stays_on_the_host),
         cmocka_unit_test(a_rehearsal_calls_no_function_but_measures_the_nodes_around_it),
         cmocka_unit_test(what_has_a_dynamic_shape_is_left_out),
+        cmocka_unit_test(what_is_under_a_map_stays_on_the_host),
+        cmocka_unit_test(a_function_that_brings_opencl_source_is_measured),
         cmocka_unit_test(threads_that_share_costs_agree_on_the_placement),
         cmocka_unit_test(whichever_allocation_fails_nothing_leaks),
     };
