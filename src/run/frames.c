@@ -167,8 +167,9 @@ gr_status gr_push(gr_stream *stream, const gr_frame *frame, uint64_t timeout, gr
     if (!stream)
         return GRI_FAIL(error, GR_INVALID, "the stream is NULL");
     GRI_TRY(check_frame(stream, &known, error));
-    int variant;
-    GRI_TRY(gri_find_variant(stream->plan, known.variant, &variant, error));
+    int variant = GRI_ANY_VARIANT;
+    if (known.variant)
+        GRI_TRY(gri_find_variant(stream->plan, known.variant, &variant, error));
     const gr_stream_options *options = &stream->options;
     uint64_t now = gr_now();
     uint64_t deadline =

@@ -79,8 +79,9 @@ gr_status gr_launch(gr_run *run, const gr_tensor *inputs, size_t input_count,
         return GRI_FAIL(error, GR_BUSY, "the run's last launch has not been waited for");
     GRI_TRY(gri_check_inputs(run->plan, inputs, input_count, error));
     GRI_TRY(gri_trace_admit(known.trace, run->plan, error));
-    int variant;
-    GRI_TRY(gri_find_variant(run->plan, known.variant, &variant, error));
+    int variant = GRI_ANY_VARIANT;
+    if (known.variant)
+        GRI_TRY(gri_find_variant(run->plan, known.variant, &variant, error));
     GRI_TRY(gri_run_prepare(run, variant, inputs, input_count, error));
     /* A run that was waited for before its letter was read has no more news. */
     gri_withdraw(&run->letter);

@@ -4,9 +4,6 @@
 
 gr_status gri_find_variant(const gr_plan *plan, const char *name, int *variant, gr_error *error)
 {
-    *variant = GRI_ANY_VARIANT;
-    if (!name)
-        return GR_OK;
     for (*variant = 0; gr_plan_variant(plan, *variant); ++*variant)
         if (strcmp(gr_plan_variant(plan, *variant), name) == 0)
             return GR_OK;
@@ -16,11 +13,9 @@ gr_status gri_find_variant(const gr_plan *plan, const char *name, int *variant, 
     return GR_INVALID;
 }
 
-gr_status gri_run_prepare(gr_run *run, int pinned, const gr_tensor *inputs, size_t count,
-                          gr_error *error)
+gr_status gri_choose_and_feed(gr_run *run, int pinned, const gr_tensor *inputs, size_t count,
+                              gr_error *error)
 {
-    if (!run->plan->balance)
-        return gri_feed_inputs(run, inputs, count, error);
     gri_ticket ticket;
     if ((run->refusal = gri_admit_launch(run->plan, pinned, &ticket)))
         return GRI_FAIL(error, GR_NO_DEVICE, "%s", run->refusal);

@@ -6,13 +6,19 @@
 
 #include "run/run.h"
 
-/* The number of the variant with that name, or GRI_ANY_VARIANT for NULL. */
 gr_status gri_find_variant(const gr_plan *plan, const char *name, int *variant, gr_error *error);
+
+gr_status gri_choose_and_feed(gr_run *run, int pinned, const gr_tensor *inputs, size_t count,
+                              gr_error *error);
 
 /* Chooses the variant, unless it is pinned, and feeds it inputs that have been checked. After a
  * success the run must be started. GR_NO_DEVICE leaves its sentence in `refusal` too. */
-gr_status gri_run_prepare(gr_run *run, int pinned, const gr_tensor *inputs, size_t count,
-                          gr_error *error);
+static inline gr_status gri_run_prepare(gr_run *run, int pinned, const gr_tensor *inputs,
+                                        size_t count, gr_error *error)
+{
+    return run->plan->balance ? gri_choose_and_feed(run, pinned, inputs, count, error)
+                              : gri_feed_inputs(run, inputs, count, error);
+}
 
 /* Gives a plan the program of its fronts. */
 gr_status gri_make_front_program(gr_plan *plan, gr_error *error);

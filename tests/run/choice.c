@@ -3,6 +3,8 @@
 
 #include "run/choice.h"
 
+#include <math.h>
+
 #define MS UINT64_C(1000000)
 
 enum {
@@ -150,7 +152,8 @@ TEST(launches_in_turn_are_not_charged_for_waiting)
 
 TEST(a_stream_reaches_nine_tenths_of_the_sum_at_any_ratio)
 {
-    for (double ratio = 0.02; ratio < 50; ratio *= 1.1) {
+    for (int power = -40; power <= 40; power++) {
+        double ratio = pow(1.1, power);
         world self;
         start_world(&self, 10 * MS, (uint64_t)(10e6 * ratio));
         stream(&self, 200, WINDOW);
