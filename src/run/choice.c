@@ -5,8 +5,9 @@ enum {
     FIRST_TRIALS = 2,
     /* A new sample counts for one part in this many. */
     MEMORY = 4,
-    /* One that keeps losing is tried again after so many launches, and so many times what the trial
-     * should take. Trials then cost at most about 3% of the launches, and 6% of the time. */
+    /* One that keeps losing is tried again after so many launches, and so many times the delay
+     * that the trial should cause. Trials then cost at most about 3% of the launches, and 6% of the
+     * time. */
     RETRY_LAUNCHES = 32,
     RETRY_FACTOR = 16,
     /* A device is shunned for a second, and twice as long after each further failure. */
@@ -30,34 +31,45 @@ uint64_t gri_predict(const gri_candidate *candidate, uint64_t now)
     return backlog_of(candidate->load, now) + candidate->service;
 }
 
-static bool is_due_for_trial(const gri_candidate *candidate, uint64_t now)
+static bool needs_trial(const gri_candidate *candidate)
 {
-    if (candidate->launches > 0)
-        return false;
-    return candidate->samples < FIRST_TRIALS ||
-           (candidate->passed_over >= RETRY_LAUNCHES &&
-            (now - candidate->last_result) / RETRY_FACTOR >= gri_predict(candidate, now));
+    return candidate->launches == 0 &&
+           (candidate->samples < FIRST_TRIALS || candidate->passed_over >= RETRY_LAUNCHES);
 }
 
-/* The lowest wins. Those that have no sample yet share the launches that nothing else can take. */
-static uint64_t score_of(const gri_candidate *candidate, uint64_t now)
+static bool is_due_for_trial(const gri_candidate *candidate, const gri_candidate *best,
+                             uint64_t now)
 {
-    if (is_due_for_trial(candidate, now))
-        return 0;
-    return candidate->samples > 0 ? gri_predict(candidate, now)
-                                  : UINT64_MAX - UINT32_MAX + candidate->launches;
+    if (candidate->standing != best->standing || !needs_trial(candidate))
+        return false;
+    uint64_t affordable = (now - candidate->last_result) / RETRY_FACTOR;
+    return candidate->samples < FIRST_TRIALS ||
+           gri_predict(candidate, now) <= gri_predict(best, now) + affordable;
+}
+
+/* Those that have no sample yet share the launches that nothing else can take. */
+static bool is_better(const gri_candidate *a, const gri_candidate *b, uint64_t now)
+{
+    if (a->standing != b->standing)
+        return a->standing > b->standing;
+    if (a->samples > 0 && b->samples > 0)
+        return gri_predict(a, now) < gri_predict(b, now);
+    return b->samples == 0 && (a->samples > 0 || a->launches < b->launches);
 }
 
 gri_candidate *gri_choose(gri_candidate *candidates, size_t count, uint64_t now)
 {
-    gri_candidate *best = NULL;
-    for (gri_candidate *each = candidates; each < candidates + count; each++) {
-        each->passed_over++;
-        if (each->standing == GRI_BARRED || (best && each->standing < best->standing))
-            continue;
-        if (!best || each->standing > best->standing || score_of(each, now) < score_of(best, now))
-            best = each;
+    gri_candidate *best = candidates;
+    for (size_t i = 0; i < count; i++) {
+        candidates[i].passed_over++;
+        if (is_better(&candidates[i], best, now))
+            best = &candidates[i];
     }
+    if (best->standing == GRI_BARRED)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        if (is_due_for_trial(&candidates[i], best, now))
+            return &candidates[i];
     return best;
 }
 
@@ -72,8 +84,7 @@ gri_booking gri_book(gri_candidate *candidate, uint64_t now)
 {
     gri_workload *load = candidate->load;
     advance_share(load, now);
-    gri_booking booking = {candidate, candidate->service, load->share,
-                           is_due_for_trial(candidate, now)};
+    gri_booking booking = {candidate, candidate->service, load->share, needs_trial(candidate)};
     if (load->launches++ == 0)
         load->last_result = now;
     load->promised += booking.promised;

@@ -179,6 +179,15 @@ TEST(launches_leave_a_busy_device_and_come_back)
     }
 }
 
+TEST(one_stall_does_not_cost_a_slow_device_its_place_for_long)
+{
+    world self;
+    start_known_world(&self, 10 * MS, 60 * MS);
+    self.candidates[DEVICE].service = 140 * MS;
+    stream(&self, 140, WINDOW);
+    assert_in_range(self.taken[DEVICE], 12, 20);
+}
+
 TEST(rare_launches_are_seldom_spent_on_trials)
 {
     world self;
@@ -243,6 +252,7 @@ int main(void)
         cmocka_unit_test(launches_in_turn_are_not_charged_for_waiting),
         cmocka_unit_test(a_stream_reaches_nine_tenths_of_the_sum_at_any_ratio),
         cmocka_unit_test(launches_leave_a_busy_device_and_come_back),
+        cmocka_unit_test(one_stall_does_not_cost_a_slow_device_its_place_for_long),
         cmocka_unit_test(rare_launches_are_seldom_spent_on_trials),
         cmocka_unit_test(only_results_and_expiries_are_samples),
         cmocka_unit_test(standing_comes_before_speed),
