@@ -27,6 +27,16 @@ static gr_status check_order(workload work, gr_error *error)
     return status;
 }
 
+/* A plug-in can call its policy anything. */
+static void print_json_policy(const options *given)
+{
+    const char *name = given->policies.count > 0 ? given->policies.items[0] : "steal";
+    fputs("\"policy\":\"", stdout);
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+        printf(*at < ' ' || *at == '"' || *at == '\\' ? "\\u%04x" : "%c", *at);
+    fputs("\",", stdout);
+}
+
 static void print_json(const options *given, const dag *graph, const preparation *spent,
                        const timing *result)
 {
@@ -36,6 +46,7 @@ static void print_json(const options *given, const dag *graph, const preparation
            result->batch);
     printf("\"shape\":\"%s\",\"tasks\":%d,\"edges\":%zu,\"task_ns\":%d,\"threads\":%d,",
            given->form->name, graph->task_count, graph->edge_count, given->task_ns, spent->threads);
+    print_json_policy(given);
     printf("\"build_ms\":%.6f,\"compile_ms\":%.6f}\n", (double)spent->build_ns / 1e6,
            (double)spent->compile_ns / 1e6);
 }

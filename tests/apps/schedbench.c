@@ -30,6 +30,7 @@ TEST(every_shape_runs_on_any_count_of_threads)
             assert_true(0 < number_in(result, "min_ns_per_run"));
             assert_true(number_in(result, "min_ns_per_run") <= run_ns);
             assert_true(fabs(number_in(result, "ns_per_task") - run_ns / cases[i].tasks) < 0.01);
+            assert_string_equal(text_in(result, "policy"), "steal");
             assert_string_equal(complaints, "");
             cJSON_Delete(result);
         }
@@ -66,9 +67,13 @@ TEST(irregular_shapes_run_too)
 TEST(any_policy_keeps_the_order_of_the_edges)
 {
     const gr_policy *policy;
-    for (size_t i = 0; (policy = gr_policy_at(NULL, i)); i++)
+    for (size_t i = 0; (policy = gr_policy_at(NULL, i)); i++) {
         expect_exit(0, RUN("cholesky", "20", "0"), "--threads=3", "--runs=5", "--policy",
-                    policy->name);
+                    policy->name, "--json");
+        cJSON *result = printed_json();
+        assert_string_equal(text_in(result, "policy"), policy->name);
+        cJSON_Delete(result);
+    }
     expect_exit(0, RUN("tree", "20", "0"), "--threads=3", "--runs=5", "--plugin", POLICY_PLUGIN,
                 "--policy", PLUGIN_POLICY);
     is_wrong_call("no policy named 'best'", RUN("tree", "20", "0"), "--policy=best");
