@@ -42,6 +42,8 @@ test_dep = declare_dependency(
 
 test_environment = environment()
 test_environment.set('HWLOC_PLUGINS_PATH', '')
+# Some tests have tiles wait for each other, which a slow core that leaves tiles to others would foil.
+test_environment.set('HWLOC_CPUKINDS_RANKING', 'none')
 test_environment.set('OPENBLAS_NUM_THREADS', '1')
 test_environment.set('GRAPHRUN_SOURCE_DIR', meson.project_source_root())
 

@@ -46,14 +46,15 @@ static void visit_row(columns *widths, const char *number, const gri_step_report
                       const char *output)
 {
     widths->number = gri_max(widths->number, strlen(number));
-    widths->backend = gri_max(widths->backend, strlen(step->backend));
+    gri_text place = place_text(step);
+    widths->backend = gri_max(widths->backend, strlen(place.text));
     widths->kernel = gri_max(widths->kernel, strlen(step->kernel));
     widths->output = gri_max(widths->output, strlen(output));
     if (!widths->are_measured)
         return;
     char *nodes = nodes_text(step);
     printf("%*s  %-*s  %-*s  %5zu  %-*s  %9.3f  %s\n", (int)widths->number, number,
-           (int)widths->backend, step->backend, (int)widths->kernel, step->kernel, step->tiles,
+           (int)widths->backend, place.text, (int)widths->kernel, step->kernel, step->tiles,
            (int)widths->output, output, step->flops / 1e6, nodes);
     free(nodes);
 }
@@ -198,7 +199,7 @@ static void print_dot_box(const gri_step_report *step, const char *id, bool is_d
     char *nodes = nodes_text(step);
     printf("  %s [label=\"", id);
     print_label_text(nodes);
-    printf("\\n%s: %s, %zu tile%s\\n%s\"%s];\n", step->backend, step->kernel, step->tiles,
+    printf("\\n%s: %s, %zu tile%s\\n%s\"%s];\n", place_text(step).text, step->kernel, step->tiles,
            plural(step->tiles), output_text(step).text, is_dynamic ? ", style=dashed" : "");
     free(nodes);
 }

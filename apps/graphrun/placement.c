@@ -1,6 +1,7 @@
 #include "placement.h"
 
 #include "step_tree.h"
+#include "steps.h"
 #include "text.h"
 
 #include "base/names.h"
@@ -33,8 +34,8 @@ static void require_memory(bool has_worked)
 static group *group_of(grouping *state, const gri_step_report *step)
 {
     gri_arena *arena = &state->arena;
-    const char *heading =
-        allocated(gri_arena_format(arena, "on %s, because %s", step->backend, step->reason));
+    const char *heading = allocated(
+        gri_arena_format(arena, "on %s, because %s", place_text(step).text, step->reason));
     group *found = gri_names_find(&state->by_heading, heading);
     if (!found) {
         found = allocated(GRI_NEW(arena, group, 1));

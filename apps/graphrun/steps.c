@@ -7,6 +7,15 @@ gri_text output_text(const gri_step_report *step)
     return step->output ? gri_tensor_text(step->output) : (gri_text){"-"};
 }
 
+gri_text place_text(const gri_step_report *step)
+{
+    gri_text place;
+    const char *cores = gri_cores_name(step->cores);
+    snprintf(place.text, sizeof place.text, "%s%s%s", step->backend, cores ? " on " : "",
+             cores ? cores : "");
+    return place;
+}
+
 char *nodes_text(const gri_step_report *step)
 {
     char *text = NULL;
@@ -26,6 +35,8 @@ void add_step_facts(cJSON *object, const gri_step_report *step)
         json_add_text(node, "op", step->nodes[i].op);
     }
     json_add_text(object, "backend", step->backend);
+    if (step->cores != GRI_ANY_CORES)
+        json_add_text(object, "cores", gri_cores_name(step->cores));
     json_add_text(object, "kernel", step->kernel);
     json_add_number(object, "tiles", (double)step->tiles);
     json_add_number(object, "flops", step->flops);

@@ -10,6 +10,9 @@
 /* The first output's type and shape, or "-". */
 gri_text output_text(const gri_step_report *step);
 
+/* The back end, and any kind of core: "cpu on big". */
+gri_text place_text(const gri_step_report *step);
+
 /* Such as "conv (Conv) + relu (Relu)", cleaned. The caller frees it. */
 char *nodes_text(const gri_step_report *step);
 

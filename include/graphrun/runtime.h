@@ -29,10 +29,15 @@ typedef struct gr_runtime_options {
     /* Part of the name of the device for the `opencl` back end. By default, the strongest GPU, or
      * else the first device. */
     const char *opencl_device;
+
+    /* Where there are fast and slow cores, each worker is bound to a kind before on_worker_start.
+     * This leaves them to the kernel, and treats all cores as alike. */
+    bool no_binding;
 } gr_runtime_options;
 
 /* Starts `threads` workers. At most that many threads compute at once: a caller that waits for a
- * run takes the place of a worker. With 0, work is done only inside gr_wait and gr_pop. */
+ * run takes the place of a worker, unless they are bound. With 0, work is done only inside gr_wait
+ * and gr_pop. */
 GR_API gr_status gr_runtime_create(int threads, const gr_runtime_options *options,
                                    gr_runtime **runtime, gr_error *error);
 

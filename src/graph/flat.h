@@ -3,6 +3,7 @@
 #ifndef GRI_GRAPH_FLAT_H
 #define GRI_GRAPH_FLAT_H
 
+#include "base/cores.h"
 #include "graph/graph.h"
 
 typedef struct gri_leaf gri_leaf;
@@ -117,6 +118,7 @@ struct gri_leaf {
     bool writes_callers_memory; /* it is a C function with an in-out port that may */
     bool may_leave_host;        /* it is a C function that a device could stand in for */
     const struct gri_backend *backend;
+    gri_cores cores;               /* if that is on the host */
     const char *reason;            /* for that back end, in the plan's arena */
     struct gri_epilogue *epilogue; /* what was fused into it, or NULL */
     gri_leaf *fused;               /* the next of the leaves that it has absorbed */

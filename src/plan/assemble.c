@@ -114,6 +114,8 @@ static bool describe_step(gri_arena *arena, const gri_emitted *emitted, gri_step
     uint32_t *after = GRI_NEW(arena, uint32_t, emitted->waits.count);
     *report = (gri_step_report){
         .backend = leaf->backend->name,
+        .cores =
+            emitted->kind == GRI_DEVICE_STEP || leaf->backend->device ? GRI_ANY_CORES : leaf->cores,
         .reason = start_of_chain(leaf)->reason,
         .kernel = step->kernel,
         .tiles = step->tiles * emitted->lanes,

@@ -190,6 +190,7 @@ static gri_leaf *sole_reader(const gri_compilation *compilation, const gri_leaf 
     bool fits = reader && reader->kind == GRI_OP_LEAF && reader->output_count == 1 &&
                 (reader->backend == leaf->backend ||
                  gri_hint_prefers(compilation, reader, leaf->backend)) &&
+                (reader->cores == leaf->cores || leaf->backend->device) &&
                 gri_same_shape(&reader->outputs[0]->tensor, &output->tensor);
     return fits ? reader : NULL;
 }
@@ -262,7 +263,7 @@ static void try_chaining(gri_compilation *compilation, gri_leaf *reader)
     const gri_value *between = reader->inputs[0];
     gri_leaf *source = between->producer;
     if (!source || source->kind != GRI_OP_LEAF || source->backend != reader->backend ||
-        between->readers > 1 || between->is_output ||
+        source->cores != reader->cores || between->readers > 1 || between->is_output ||
         !reader->backend->chains(source, reader, &compilation->target))
         return;
     reader->chained = source;

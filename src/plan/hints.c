@@ -9,6 +9,7 @@ static const struct alias {
     const gri_backend *backend;
     const char *obstacle;
     bool is_a_gpu;
+    gri_cores cores;
 } aliases[] = {
     {"auto", &gri_cpu_backend},
     {"promise", &gri_cpu_backend},
@@ -17,8 +18,8 @@ static const struct alias {
     {"cudnn", NULL, "needs a back end on a GPU, and there is none", true},
     {"blas", NULL, "is not in this build"},
     {"opencl", NULL, "is not in this build"},
-    {"big", NULL, "needs kinds of core, which this build does not tell apart"},
-    {"little", NULL, "needs kinds of core, which this build does not tell apart"},
+    {"big", &gri_cpu_backend, .cores = GRI_BIG_CORES},
+    {"little", &gri_cpu_backend, .cores = GRI_LITTLE_CORES},
 };
 
 static bool take_word(const char **rest, gri_hint_reader *into)
@@ -108,10 +109,22 @@ const char *gri_obstacle_to(const gri_backend *backend, const gri_target *target
     return backend->obstacle ? backend->obstacle(backend) : NULL;
 }
 
+static const char *obstacle_to_cores(const gri_venue *venue)
+{
+    if (venue->kinds.count > 0)
+        return "needs a worker on such a core, and there are too few threads: the big cores get "
+               "theirs first";
+    return venue->kinds_obstacle ? venue->kinds_obstacle
+                                 : "needs fast and slow cores, and hwloc finds no difference among "
+                                   "those that may be used";
+}
+
 static struct alias look_up(const gri_hint_reader *reader)
 {
     const gri_venue *venue = reader->compilation->venue;
     struct alias found = find_name(&venue->roster, reader->word);
+    if (found.cores != GRI_ANY_CORES && gri_count_slots(&venue->kinds, found.cores) == 0)
+        return (struct alias){found.name, NULL, obstacle_to_cores(venue)};
     if (found.is_a_gpu)
         found.backend = best_gpu(&venue->roster);
     if (found.backend == &gri_cpu_backend)
@@ -124,6 +137,18 @@ static struct alias look_up(const gri_hint_reader *reader)
 const gri_backend *gri_backend_named(const gri_hint_reader *reader)
 {
     return look_up(reader).backend;
+}
+
+gri_cores gri_hinted_cores(const gri_compilation *compilation, const gri_leaf *leaf)
+{
+    if (compilation->venue->kinds.count == 0)
+        return GRI_ANY_CORES;
+    for (gri_hint_reader reader = {compilation, leaf->hint}; gri_next_hint_word(&reader);) {
+        gri_cores cores = look_up(&reader).cores;
+        if (cores != GRI_ANY_CORES)
+            return cores;
+    }
+    return GRI_ANY_CORES;
 }
 
 void gri_append_obstacle(const gri_hint_reader *reader, gr_error *text)

@@ -19,6 +19,10 @@ bool gri_next_hint_word(gri_hint_reader *reader);
 /* What the word stands for, or NULL. */
 const gri_backend *gri_backend_named(const gri_hint_reader *reader);
 
+/* The first kind of core in the leaf's hint that has a worker. It holds for any back end on
+ * the host, wherever in the list it stands. */
+gri_cores gri_hinted_cores(const gri_compilation *compilation, const gri_leaf *leaf);
+
 /* Appends the word, and why it does not take some leaf. */
 void gri_append_obstacle(const gri_hint_reader *reader, gr_error *text);
 

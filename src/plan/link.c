@@ -50,6 +50,7 @@ static void add_tasks(linking *state, const gri_emitted *step)
 {
     const gri_behaviours *behaviours = state->compilation->venue->behaviours;
     const gri_plan_step *site = &state->compilation->plan->steps[step->index];
+    gri_cores cores = state->compilation->plan->report.steps[step->index].cores;
     gri_task *tasks = state->program->tasks;
     uint32_t first = site->first_lane_task;
     uint32_t end = first + step->lanes;
@@ -61,7 +62,8 @@ static void add_tasks(linking *state, const gri_emitted *step)
     if (has_tail(step))
         tasks[end] = (gri_task){behaviours->tails[step->leaves_gate], site};
     for (uint32_t task = first; task < end; task++) {
-        tasks[task] = (gri_task){behaviours->steps[step->kind], site, (uint32_t)step->step.tiles};
+        tasks[task] =
+            (gri_task){behaviours->steps[step->kind], site, (uint32_t)step->step.tiles, cores};
         if (has_head(step))
             order(state, first - 1, task);
         if (has_tail(step))

@@ -89,6 +89,7 @@ gr_status gri_place(gri_compilation *compilation)
             if (!GRI_PUSH(compilation->arena, &compilation->fallen_back, leaf))
                 return GRI_NO_MEMORY(compilation->error);
         }
+        leaf->cores = gri_hinted_cores(compilation, leaf);
         leaf->reason = i > 0 && has_same_reason(compilation, leaf, leaves[i - 1])
                            ? leaves[i - 1]->reason
                            : find_reason(compilation, leaf);

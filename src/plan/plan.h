@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "plan/report.h"
 #include "plan/steps.h"
+#include "sched/kinds.h"
 #include "sched/program.h"
 
 typedef enum gri_storage {
@@ -121,6 +122,8 @@ typedef struct gri_venue {
     gri_target target;
     const gri_behaviours *behaviours;
     gri_roster roster;
+    gri_kinds kinds;
+    const char *kinds_obstacle; /* why there could be none on any machine, or NULL */
 } gri_venue;
 
 /* Where a node is put in place of what its own hint says. */

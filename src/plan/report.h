@@ -4,6 +4,8 @@
 
 #include <graphrun/plan.h>
 
+#include "base/cores.h"
+
 typedef struct gri_source_node {
     const char *name;
     const char *op; /* or a function's name, or "map", "instances" or "delay" */
@@ -21,6 +23,7 @@ typedef struct gri_step_report {
     const gri_source_node *nodes; /* the leaf that it works for, then those fused into that */
     size_t node_count;
     const char *backend;
+    gri_cores cores;
     const char *reason;      /* why it is there: words to follow "because" */
     const char *kernel;      /* "reference" where nothing faster applies */
     size_t tiles;            /* for a node with instances, its lanes */

@@ -37,7 +37,10 @@ static gr_status compile_alone(const gr_run *run, const gri_plan_step *site, gr_
     }
     const gri_dynamic_step *step = site->parameters;
     gr_compile_options options = {
-        .size = sizeof options, .rounding = step->rounding, .no_winograd = step->no_winograd};
+        .size = sizeof options,
+        .hint = gri_cores_name(run->plan->report.steps[site - run->plan->steps].cores),
+        .rounding = step->rounding,
+        .no_winograd = step->no_winograd};
     gri_subject subject = {gr_root(step->alone), "", inputs,
                            &(gri_budget){root->budget.limit, root->budget.spent}};
     gr_status status = gri_plan_make(&root->plan->runtime->venue, &subject, &options, plan, error);

@@ -5,8 +5,52 @@
 #include "base/sized.h"
 #include "sched/topology.h"
 
-static gr_status start(gr_runtime *runtime, int threads, const gr_runtime_options *options,
-                       gr_error *error)
+#include <uv.h>
+
+/* Lasts until every worker has started. */
+typedef struct muster {
+    const gri_topology *topology;
+    const gri_kinds *kinds;
+    const gr_runtime_options *options;
+    atomic_int failure;
+} muster;
+
+static void prepare_worker(void *user, int worker)
+{
+    muster *all = user;
+    uint32_t kind = gri_kind_of_slot(all->kinds, (uint32_t)worker);
+    int failure = all->kinds->count > 0 ? gri_bind_to_kind(all->topology, kind) : 0;
+    if (failure)
+        all->failure = failure;
+    if (all->options->on_worker_start)
+        all->options->on_worker_start(all->options->user, worker);
+}
+
+static gr_status start_workers(gr_runtime *runtime, const gri_topology *topology,
+                               const gr_runtime_options *options, gr_error *error)
+{
+    gri_venue *venue = &runtime->venue;
+    if (runtime->threads == 0)
+        venue->kinds_obstacle = "needs worker threads, and the runtime has none";
+    else if (options->no_binding)
+        venue->kinds_obstacle =
+            "needs workers that are bound to their cores, and no_binding is set";
+    else
+        venue->kinds = gri_spread_workers(topology, (uint32_t)runtime->threads);
+    muster all = {topology, &venue->kinds, options};
+    GRI_TRY(gri_scheduler_create(&venue->allocator, (uint32_t)runtime->threads, &venue->kinds,
+                                 (gri_worker_hook){prepare_worker, &all}, &runtime->scheduler,
+                                 error));
+    if (all.failure)
+        return GRI_FAIL(error, GR_SYSTEM,
+                        "a worker cannot be bound to its kind of core: %s. The option no_binding, "
+                        "or HWLOC_CPUKINDS_RANKING=none in the environment, does without",
+                        uv_strerror(all.failure));
+    return GR_OK;
+}
+
+static gr_status start(gr_runtime *runtime, int threads, const gri_topology *topology,
+                       const gr_runtime_options *options, gr_error *error)
 {
     gri_target *target = &runtime->venue.target;
     gri_instruction_set set;
@@ -15,12 +59,10 @@ static gr_status start(gr_runtime *runtime, int threads, const gr_runtime_option
     target->kernels = set.kernels;
     target->int8_kernels = set.int8_kernels;
     target->is_arm = set.is_arm;
-    gri_topology topology;
-    GRI_TRY(gri_topology_read(&topology, error));
     runtime->threads =
-        threads == GR_ALL_CORES ? (int)gri_min(topology.cores, GR_MAX_THREADS) : threads;
-    target->l1_bytes = topology.l1_bytes;
-    target->l2_bytes = topology.l2_bytes;
+        threads == GR_ALL_CORES ? (int)gri_min(topology->cores, GR_MAX_THREADS) : threads;
+    target->l1_bytes = topology->l1_bytes;
+    target->l2_bytes = topology->l2_bytes;
     target->threads = gri_max(1, (size_t)runtime->threads);
     runtime->venue.behaviours = &gri_run_behaviours;
     GRI_TRY(gri_roster_fill(&runtime->venue.roster, options, error));
@@ -28,9 +70,7 @@ static gr_status start(gr_runtime *runtime, int threads, const gr_runtime_option
     if (!(runtime->device_loads = GRI_NEW(&roster->arena, gri_workload, roster->devices.count)))
         return GRI_NO_MEMORY(error);
     GRI_TRY(gri_costs_create(&runtime->venue.allocator, &runtime->costs, error));
-    return gri_scheduler_create(&runtime->venue.allocator, (uint32_t)runtime->threads,
-                                (gri_worker_hook){options->on_worker_start, options->user},
-                                &runtime->scheduler, error);
+    return start_workers(runtime, topology, options, error);
 }
 
 gr_status gr_runtime_create(int threads, const gr_runtime_options *options, gr_runtime **runtime,
@@ -50,7 +90,11 @@ gr_status gr_runtime_create(int threads, const gr_runtime_options *options, gr_r
     atomic_init(&made->references, 1);
     if (known.allocator)
         made->venue.allocator = *known.allocator;
-    gr_status status = start(made, threads, &known, error);
+    gri_topology topology;
+    gr_status status = gri_topology_read(&topology, error);
+    if (status == GR_OK)
+        status = start(made, threads, &topology, &known, error);
+    gri_topology_release(&topology);
     if (status == GR_OK)
         *runtime = made;
     else

@@ -22,7 +22,7 @@ struct gri_agenda {
     const gr_policy *hooks;
     gr_queue queue;
     size_t state_bytes;
-    bool is_timed; /* only a policy's own hooks can ask */
+    bool has_own_hooks; /* only those can ask the time */
     uint64_t began;
     gr_booking *actual;
     slot_state *slots;
@@ -55,7 +55,7 @@ gri_agenda *gri_agenda_create(const gri_program *program, const gr_allocator *al
                            .hooks = hooks,
                            .queue = guidance->queue,
                            .state_bytes = state_bytes,
-                           .is_timed = hooks == guidance->policy,
+                           .has_own_hooks = hooks == guidance->policy,
                            .actual = (gr_booking *)(memory + actual),
                            .slots = (slot_state *)(memory + slots),
                            .tasks = (task_state *)(memory + tasks),
@@ -95,7 +95,7 @@ void gri_agenda_turn_away(gri_agenda *agenda, uint32_t slot)
 
 static void read_clock(gri_agenda *agenda)
 {
-    if (agenda->is_timed)
+    if (agenda->has_own_hooks)
         agenda->queue.now = (double)(uv_hrtime() - agenda->began);
 }
 
@@ -133,9 +133,20 @@ static uint32_t choose(gri_agenda *agenda, uint32_t slot)
     return task != GR_NONE || defers ? task : agenda->queued[0];
 }
 
-static uint32_t take_and_unlock(gri_agenda *agenda, uint32_t slot)
+static bool beats_rival(const gri_agenda *agenda, uint32_t slot, uint32_t rival)
 {
-    uint32_t task = agenda->queued_count > 0 ? choose(agenda, slot) : GR_NONE;
+    if (rival == GR_NONE)
+        return true;
+    if (agenda->has_own_hooks || rival == agenda->program->task_count)
+        return false;
+    uint32_t next = gri_next_by_rank(&agenda->queue, slot);
+    return next != GR_NONE && agenda->queue.ranks[next] > agenda->queue.ranks[rival];
+}
+
+static uint32_t take_and_unlock(gri_agenda *agenda, uint32_t slot, uint32_t rival)
+{
+    bool takes = agenda->queued_count > 0 && beats_rival(agenda, slot, rival);
+    uint32_t task = takes ? choose(agenda, slot) : GR_NONE;
     if (task != GR_NONE) {
         uint32_t last = agenda->queued[--agenda->queued_count];
         agenda->tasks[last].place = agenda->tasks[task].place;
@@ -151,7 +162,7 @@ static uint32_t take_and_unlock(gri_agenda *agenda, uint32_t slot)
     return task;
 }
 
-uint32_t gri_agenda_take(gri_agenda *agenda, uint32_t slot)
+uint32_t gri_agenda_take(gri_agenda *agenda, uint32_t slot, uint32_t rival)
 {
     if (gri_agenda_count(agenda) == 0) {
         set_looking(agenda, slot, true);
@@ -161,7 +172,7 @@ uint32_t gri_agenda_take(gri_agenda *agenda, uint32_t slot)
     }
     uv_mutex_lock(&agenda->lock);
     read_clock(agenda);
-    return take_and_unlock(agenda, slot);
+    return take_and_unlock(agenda, slot, rival);
 }
 
 static void begin(gri_agenda *agenda)
@@ -172,11 +183,11 @@ static void begin(gri_agenda *agenda)
         uint32_t predecessors = program->tasks[task].predecessors;
         agenda->tasks[task].waiting = predecessors > 0 ? predecessors : 1;
     }
-    agenda->began = agenda->is_timed ? uv_hrtime() : 0;
+    agenda->began = agenda->has_own_hooks ? uv_hrtime() : 0;
     agenda->queue.now = 0;
 }
 
-uint32_t gri_agenda_finish(gri_agenda *agenda, uint32_t task, uint32_t slot)
+uint32_t gri_agenda_finish(gri_agenda *agenda, uint32_t task, uint32_t slot, uint32_t rival)
 {
     const gri_program *program = agenda->program;
     bool is_entry = task == program->task_count;
@@ -186,6 +197,9 @@ uint32_t gri_agenda_finish(gri_agenda *agenda, uint32_t task, uint32_t slot)
     } else {
         read_clock(agenda);
         agenda->actual[task].end = agenda->queue.now;
+        /* Among unlike cores, the slot that took it may have passed it on. */
+        if (agenda->queue.problem->kind_count > 1)
+            agenda->actual[task].processor = slot;
     }
     const uint32_t *successors = program->successors + program->tasks[task].first_successor;
     for (uint32_t i = 0; i < program->tasks[task].successor_count; i++) {
@@ -196,5 +210,5 @@ uint32_t gri_agenda_finish(gri_agenda *agenda, uint32_t task, uint32_t slot)
         agenda->queued[agenda->queued_count++] = successors[i];
         agenda->hooks->push(&agenda->queue, successors[i], is_entry ? GR_NONE : slot);
     }
-    return take_and_unlock(agenda, slot);
+    return take_and_unlock(agenda, slot, rival);
 }

@@ -22,11 +22,15 @@ void gri_agenda_destroy(gri_agenda *agenda, const gr_allocator *allocator);
 uint32_t gri_agenda_count(const gri_agenda *agenda);
 
 /* The next task for the slot, or GR_NONE; the slot is then taken to be looking until it gets one or
- * turns away. With none of its own it gets another slot's, unless that is about to take it. */
-uint32_t gri_agenda_take(gri_agenda *agenda, uint32_t slot);
+ * turns away. With none of its own it gets another slot's, unless that is about to take it.
+ *
+ * `rival` is GR_NONE, or a task that has left the agenda and wants this thread too. The slot then
+ * gets only a task of its own that ranks higher. Hooks cannot be asked for that, and none ranks
+ * above the program's entry. */
+uint32_t gri_agenda_take(gri_agenda *agenda, uint32_t slot, uint32_t rival);
 void gri_agenda_turn_away(gri_agenda *agenda, uint32_t slot);
 
 /* Queues the successors that have become ready, and takes. The program's entry begins a run. */
-uint32_t gri_agenda_finish(gri_agenda *agenda, uint32_t task, uint32_t slot);
+uint32_t gri_agenda_finish(gri_agenda *agenda, uint32_t task, uint32_t slot, uint32_t rival);
 
 #endif

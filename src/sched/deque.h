@@ -32,10 +32,25 @@ static inline void gri_deque_publish(gri_deque *deque, size_t count)
                  atomic_load_explicit(&deque->bottom, memory_order_relaxed) + count);
 }
 
-static inline bool gri_deque_has_items(gri_deque *deque)
+static inline size_t gri_deque_count(gri_deque *deque)
 {
     size_t top = atomic_load(&deque->top);
-    return (ptrdiff_t)(atomic_load(&deque->bottom) - top) > 0;
+    ptrdiff_t count = (ptrdiff_t)(atomic_load(&deque->bottom) - top);
+    return count > 0 ? (size_t)count : 0;
+}
+
+static inline bool gri_deque_has_items(gri_deque *deque)
+{
+    return gri_deque_count(deque) > 0;
+}
+
+/* What a thief would have got a moment ago. */
+static inline uint32_t gri_deque_peek(gri_deque *deque)
+{
+    size_t top = atomic_load(&deque->top);
+    return (ptrdiff_t)(atomic_load(&deque->bottom) - top) > 0
+               ? atomic_load_explicit(&deque->items[top & deque->mask], memory_order_relaxed)
+               : GRI_NO_ITEM;
 }
 
 static inline uint32_t gri_deque_pop(gri_deque *deque)

@@ -4,7 +4,7 @@
 
 #include <sched.h>
 
-/* Compiled with an agenda and without, so that work stealing pays nothing for policies. */
+/* Compiled twice, so that plain work stealing pays nothing for policies or for unlike cores. */
 #define SPECIALISED static inline __attribute__((always_inline))
 
 typedef struct visit {
@@ -15,6 +15,8 @@ typedef struct visit {
     _Atomic uint32_t *waiting;
     gri_deque *own;
     gri_turn turn;
+    bool is_mixed; /* the cores are unlike */
+    bool is_big;
     bool leaving;
     bool watchful; /* the clock is needed around each tile */
 
@@ -57,6 +59,8 @@ static inline void offer(visit *at, uint32_t item_count, uint32_t helpers)
 
 static void push(visit *at, uint32_t item, uint32_t helpers)
 {
+    if (at->is_mixed && gri_reserve(at->job, item))
+        return;
     gri_deque_stage(at->own, 0, item);
     offer(at, 1, helpers);
 }
@@ -120,7 +124,7 @@ static uint32_t settle_join(visit *at)
 
 /* Returns the first successor that became ready, for this thread to run next, and queues the rest.
  */
-static inline uint32_t release_successors(visit *at, const gri_task *task)
+SPECIALISED uint32_t release_successors(visit *at, const gri_task *task, bool is_mixed)
 {
     const uint32_t *successors = at->successors + task->first_successor;
     if (task->successor_count == 0) {
@@ -137,7 +141,7 @@ static inline uint32_t release_successors(visit *at, const gri_task *task)
     for (uint32_t i = task->successor_count; i-- > 0;) {
         if (!arrive(at, successors[i], 1))
             continue;
-        if (next != GRI_NO_ITEM)
+        if (next != GRI_NO_ITEM && !(is_mixed && gri_reserve(at->job, next)))
             gri_deque_stage(at->own, queued++, next);
         next = gri_item(successors[i], GRI_ITEM_READY);
     }
@@ -151,11 +155,33 @@ static uint32_t ready_item(uint32_t task)
     return task == GR_NONE ? GRI_NO_ITEM : gri_item(task, GRI_ITEM_READY);
 }
 
-/* The same under a policy, which says what this thread runs next. */
+/* Under a policy: the task, as the agenda names a rival, of the best item that is on offer in the
+ * deques. A resumed one is best, since the policy has yet to hear of its successors. */
+static uint32_t find_rival(const gri_job *job, gri_deque **holder)
+{
+    const gri_program *program = job->program;
+    *holder = &job->deques[job->scheduler->slot_count];
+    if (gri_deque_has_items(*holder))
+        return program->task_count;
+    const double *ranks = program->guidance->queue.ranks;
+    uint32_t best = GR_NONE;
+    for (uint32_t slot = 0; program->deal_count > 0 && slot < job->scheduler->slot_count; slot++) {
+        uint32_t task = gri_deque_peek(&job->deques[slot]) / GRI_ITEM_KINDS;
+        if (task < program->task_count && (best == GR_NONE || ranks[task] > ranks[best])) {
+            best = task;
+            *holder = &job->deques[slot];
+        }
+    }
+    return best;
+}
+
+/* As release_successors, but the policy says what this thread runs next. */
 static uint32_t release_to_agenda(visit *at, const gri_task *task)
 {
     at->owed_sinks += task->successor_count == 0;
-    uint32_t next = gri_agenda_finish(at->job->agenda, at->turn.task, at->turn.slot);
+    gri_deque *holder;
+    uint32_t next = gri_agenda_finish(at->job->agenda, at->turn.task, at->turn.slot,
+                                      find_rival(at->job, &holder));
     uint32_t queued = gri_agenda_count(at->job->agenda);
     if (queued > 0 && help_is_asleep(at->job, queued))
         call_for_help(at->job, queued);
@@ -167,23 +193,39 @@ static inline bool is_stopped(const gri_job *job)
     return atomic_load_explicit(&job->stopped, memory_order_relaxed) != GR_OK;
 }
 
+static inline bool takes_another(visit *at, const gri_task *task, gri_deal *deal)
+{
+    return !must_leave(at) && !(at->is_mixed && gri_leaves_tiles(at->thread, task, deal)) &&
+           gri_deal_take(deal, at->job->share_count, at->turn.slot, &at->turn.tile);
+}
+
+/* Puts the ticket back on offer if any tiles are left to take. Returns whether it is spent. */
+static inline bool put_back_ticket(visit *at, gri_deal *deal)
+{
+    uint32_t untaken = gri_deal_untaken(deal, at->job->share_count);
+    if (untaken > 0)
+        push(at, gri_item(at->turn.task, GRI_ITEM_TICKET), untaken);
+    return untaken == 0;
+}
+
 /* Works on a task's tiles as the holder of its ticket, which goes back on offer while any are left
  * to take. The ticket counts as a tile, so none is still queued when the task finishes. Returns
  * whether this thread finished it. */
 static bool share_tiles(visit *at, const gri_task *task, gri_deal *deal)
 {
-    uint32_t shares = at->job->share_count;
-    bool taken = gri_deal_take(deal, shares, at->turn.slot, &at->turn.tile);
-    uint32_t untaken = taken ? gri_deal_untaken(deal, shares) : 0;
-    uint64_t finished = untaken == 0;
-    if (untaken > 0)
-        push(at, gri_item(at->turn.task, GRI_ITEM_TICKET), untaken);
-    while (taken) {
+    if (at->is_mixed && gri_leave_ticket(at->thread, at->turn.task, deal))
+        return false;
+    if (at->is_big)
+        gri_deal_big_joins(deal);
+    bool taken = gri_deal_take(deal, at->job->share_count, at->turn.slot, &at->turn.tile);
+    uint64_t finished = !taken || put_back_ticket(at, deal);
+    for (; taken; taken = takes_another(at, task, deal)) {
         if (!is_stopped(at->job))
             run_tile(at, task);
         finished++;
-        taken = !must_leave(at) && gri_deal_take(deal, shares, at->turn.slot, &at->turn.tile);
     }
+    if (at->is_big && gri_deal_big_leaves(deal))
+        finished += put_back_ticket(at, deal);
     at->turn.tile = 0;
     return atomic_fetch_sub(&deal->unfinished, finished) == finished;
 }
@@ -205,13 +247,18 @@ SPECIALISED bool start_task(visit *at, const gri_task *task)
         run_tile(at, task);
     if (tiles <= 1)
         return true;
-    gri_deal_start(deal_of(at->job, task), at->job->share_count, tiles);
+    if (at->is_mixed)
+        gri_deal_by_speed(at->job, task, deal_of(at->job, task), tiles);
+    else
+        gri_deal_start(deal_of(at->job, task), at->job->share_count, tiles);
     return share_tiles(at, task, deal_of(at->job, task));
 }
 
 /* Returns the item that follows from this one, if any. */
-SPECIALISED uint32_t run_item(visit *at, uint32_t item, bool has_agenda)
+SPECIALISED uint32_t run_item(visit *at, uint32_t item, bool has_agenda, bool is_mixed)
 {
+    if (is_mixed && gri_pass_on(at->thread, item))
+        return GRI_NO_ITEM;
     at->turn.task = item / GRI_ITEM_KINDS;
     const gri_task *task = &at->tasks[at->turn.task];
     gri_item_kind kind = item % GRI_ITEM_KINDS;
@@ -230,12 +277,15 @@ SPECIALISED uint32_t run_item(visit *at, uint32_t item, bool has_agenda)
         if (verdict != GRI_FINISHED)
             return verdict == GRI_AGAIN ? gri_item(at->turn.task, GRI_ITEM_READY) : GRI_NO_ITEM;
     }
-    return has_agenda ? release_to_agenda(at, task) : release_successors(at, task);
+    return has_agenda ? release_to_agenda(at, task) : release_successors(at, task, is_mixed);
 }
 
 static uint32_t take_from_agenda(visit *at)
 {
-    return ready_item(gri_agenda_take(at->job->agenda, at->turn.slot));
+    gri_deque *holder;
+    uint32_t rival = find_rival(at->job, &holder);
+    uint32_t task = gri_agenda_take(at->job->agenda, at->turn.slot, rival);
+    return task == GR_NONE && rival != GR_NONE ? gri_deque_steal(holder) : ready_item(task);
 }
 
 static bool is_over(const visit *at)
@@ -252,33 +302,45 @@ static inline void read_terms(visit *at)
                    at->thread->until != GR_FOREVER;
 }
 
-/* Unlike the thread's own deque, the agenda may have passed to the next launch by now. */
-static uint32_t carry_on_by_agenda(visit *at)
+/* Returns the item that it has in hand when it has to leave, if any. */
+static inline uint32_t run_plain_items(visit *at, uint32_t item)
 {
-    uint32_t item = is_over(at) ? GRI_NO_ITEM : take_from_agenda(at);
+    do {
+        item = run_item(at, item, false, false);
+        if (item == GRI_NO_ITEM)
+            item = gri_deque_pop(at->own);
+        if (item == GRI_NO_ITEM)
+            item = settle_join(at);
+    } while (item != GRI_NO_ITEM && !must_leave(at));
+    return item;
+}
+
+/* Reserved items come first, since fewer threads can run them. Unlike the thread's own deque, they
+ * and the agenda may have passed to the next launch by now. */
+static uint32_t carry_on(visit *at)
+{
+    uint32_t item = at->is_mixed && !is_over(at) ? gri_take_reserved(at->thread) : GRI_NO_ITEM;
+    if (item == GRI_NO_ITEM)
+        item = gri_deque_pop(at->own);
+    if (item == GRI_NO_ITEM)
+        item = at->job->agenda && !is_over(at) ? take_from_agenda(at) : settle_join(at);
     if (item != GRI_NO_ITEM)
         read_terms(at);
     return item;
 }
 
-/* Returns the item that it has in hand when it has to leave, if any. */
-SPECIALISED uint32_t run_items(visit *at, uint32_t item, bool has_agenda)
+/* The same under a policy, or among unlike cores. */
+__attribute__((noinline)) static uint32_t run_guided_items(visit *at, uint32_t item)
 {
+    gri_agenda *agenda = at->job->agenda;
     do {
-        if (has_agenda)
-            gri_agenda_turn_away(at->job->agenda, at->turn.slot);
-        item = run_item(at, item, has_agenda);
+        if (agenda)
+            gri_agenda_turn_away(agenda, at->turn.slot);
+        item = run_item(at, item, agenda != NULL, at->is_mixed);
         if (item == GRI_NO_ITEM)
-            item = gri_deque_pop(at->own);
-        if (item == GRI_NO_ITEM)
-            item = has_agenda ? carry_on_by_agenda(at) : settle_join(at);
+            item = carry_on(at);
     } while (item != GRI_NO_ITEM && !must_leave(at));
     return item;
-}
-
-__attribute__((noinline)) static uint32_t run_items_by_agenda(visit *at, uint32_t item)
-{
-    return run_items(at, item, true);
 }
 
 /* Runs `item`, all that follows from it, and the thread's own deque. Returns whether that completed
@@ -286,7 +348,7 @@ __attribute__((noinline)) static uint32_t run_items_by_agenda(visit *at, uint32_
 static bool run_until_dry(visit *at, uint32_t item)
 {
     read_terms(at);
-    item = at->job->agenda ? run_items_by_agenda(at, item) : run_items(at, item, false);
+    item = at->job->agenda || at->is_mixed ? run_guided_items(at, item) : run_plain_items(at, item);
     if (item != GRI_NO_ITEM)
         push(at, item, 1);
     if ((item = settle_join(at)) != GRI_NO_ITEM)
@@ -298,7 +360,9 @@ static bool run_until_dry(visit *at, uint32_t item)
 
 static uint32_t find_item(visit *at)
 {
-    uint32_t item = gri_deque_pop(at->own);
+    uint32_t item = at->is_mixed ? gri_take_reserved(at->thread) : GRI_NO_ITEM;
+    if (item == GRI_NO_ITEM)
+        item = gri_deque_pop(at->own);
     uint32_t deque_count = at->job->scheduler->slot_count + 1;
     /* Downwards, so that a caller, which tends to have slot 0, looks in the inbox first. */
     for (uint32_t i = 1, victim = at->turn.slot; item == GRI_NO_ITEM && i < deque_count; i++) {
@@ -321,6 +385,28 @@ static void adapt_restraint(gri_thread *thread, uint64_t worked)
         thread->restraint = thread->restraint > 0 ? thread->restraint * 2 : GRI_SHORTEST_RESTRAINT;
 }
 
+/* A big worker that lingers asks the little ones for a gift. Returns whether one has come. */
+static bool ask_for_gift(const visit *at)
+{
+    _Atomic uint32_t *gift = &at->job->gifts[at->turn.slot];
+    uint32_t seen = atomic_load(gift);
+    if (seen == GRI_NO_ITEM)
+        atomic_store(gift, GRI_GIFT_WANTED);
+    return seen < GRI_GIFT_WANTED;
+}
+
+/* Stops asking. Returns the item in hand, or else the gift, if the thread is staying to run it. */
+static uint32_t collect_gift(visit *at, uint32_t item)
+{
+    uint32_t gift = atomic_exchange(&at->job->gifts[at->turn.slot], GRI_NO_ITEM);
+    if (gift >= GRI_GIFT_WANTED)
+        return item;
+    if (item == GRI_NO_ITEM && !must_leave(at))
+        return gift;
+    push(at, gift, 1);
+    return item;
+}
+
 /* Waits in the job for an item. `*now` is the time, before and after. Without an item, the thread
  * is either leaving or has run dry. */
 static uint32_t linger(visit *at, uint64_t *now)
@@ -336,7 +422,7 @@ static uint32_t linger(visit *at, uint64_t *now)
                 atomic_load(&thread->scheduler->job_count) > 1 && gri_should_make_way(thread, true);
             glance = *now + GRI_GLANCE_TIME;
         }
-        if (at->leaving)
+        if (at->leaving || (at->is_big && !restrained && ask_for_gift(at)))
             break;
         uint32_t item = restrained ? GRI_NO_ITEM : find_item(at);
         if (item != GRI_NO_ITEM)
@@ -357,10 +443,14 @@ gri_departure gri_execute(gri_thread *thread)
         .waiting = job->waiting,
         .own = &job->deques[thread->slot],
         .turn = {.context = job->owner.context, .slot = thread->slot},
+        .is_mixed = job->reserved != NULL,
+        .is_big = job->reserved && gri_kind_of(thread)->cores == GRI_BIG_CORES,
     };
     /* A caller that finds the whole job still to do never reads the clock. */
     uint64_t found_at = thread->awaited ? 0 : uv_hrtime();
-    uint32_t item = find_item(&at);
+    uint32_t item = at.is_big ? collect_gift(&at, GRI_NO_ITEM) : GRI_NO_ITEM;
+    if (item == GRI_NO_ITEM && !at.leaving)
+        item = find_item(&at);
     do {
         bool completed = item != GRI_NO_ITEM && run_until_dry(&at, item);
         if (completed && thread->awaited)
@@ -370,6 +460,8 @@ gri_departure gri_execute(gri_thread *thread)
         if (completed)
             return GRI_COMPLETED_JOB;
         item = at.leaving ? GRI_NO_ITEM : linger(&at, &now);
+        if (at.is_big)
+            item = collect_gift(&at, item);
         found_at = now;
     } while (item != GRI_NO_ITEM);
     return at.leaving ? GRI_CALLED_AWAY : GRI_RAN_DRY;

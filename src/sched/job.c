@@ -4,10 +4,19 @@
 
 #include <string.h>
 
+static void provide_for_kinds(gri_job *job, _Atomic uint32_t *gifts)
+{
+    job->reserved = job->deques + job->scheduler->slot_count + 1;
+    job->gifts = gifts;
+    for (uint32_t slot = 0; slot < job->scheduler->slot_count; slot++)
+        atomic_init(&gifts[slot], GRI_NO_ITEM);
+}
+
 gr_status gri_job_create(gri_scheduler *scheduler, const gri_program *program,
                          const gri_owner *owner, gri_job **job, gr_error *error)
 {
-    size_t deque_count = (size_t)scheduler->slot_count + 1;
+    bool is_mixed = scheduler->kinds.count > 0;
+    size_t deque_count = (size_t)scheduler->slot_count + (is_mixed ? GRI_CORES_END : 1);
     size_t capacity = GRI_ALIGNMENT / sizeof(uint32_t);
     while (capacity <= program->width)
         capacity *= 2;
@@ -18,6 +27,7 @@ gr_status gri_job_create(gri_scheduler *scheduler, const gri_program *program,
     size_t deques = gri_lay_out(&bytes, deque_count, sizeof(gri_deque));
     size_t waiting = gri_lay_out(&bytes, program->task_count, sizeof(uint32_t));
     size_t deals = gri_lay_out(&bytes, program->deal_count, deal_bytes);
+    size_t gifts = gri_lay_out(&bytes, is_mixed ? scheduler->slot_count : 0, sizeof(uint32_t));
     size_t items = gri_lay_out(&bytes, deque_count, capacity * sizeof(uint32_t));
     char *memory = gri_allocate(&scheduler->allocator, bytes);
     *job = (gri_job *)memory;
@@ -41,6 +51,8 @@ gr_status gri_job_create(gri_scheduler *scheduler, const gri_program *program,
         (*job)->deques[i].items = (_Atomic uint32_t *)(memory + items) + i * capacity;
         (*job)->deques[i].mask = capacity - 1;
     }
+    if (is_mixed)
+        provide_for_kinds(*job, (_Atomic uint32_t *)(memory + gifts));
     for (uint32_t i = 0; i < program->task_count; i++)
         atomic_init(&(*job)->waiting[i], program->tasks[i].predecessors);
     if (!program->guidance || ((*job)->agenda = gri_agenda_create(program, &scheduler->allocator)))

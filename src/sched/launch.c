@@ -76,6 +76,8 @@ static bool stop(gri_job *job, gr_status reason)
         return true;
     gri_delist(job);
     gri_enlist(job, rank_of(job));
+    if (job->reserved)
+        gri_wake_for_reserved(job->scheduler);
     /* Stopping a child moves it forwards, so some jobs are looked at twice, and none is missed. */
     for (gri_job *other = job->scheduler->jobs; other; other = other->next)
         if (other->owner.parent == job)

@@ -27,5 +27,6 @@ sources += files(
   'scheduler.c',
   'slots.c',
   'topology.c',
+  'unlike.c',
   'waking.c',
 )

@@ -15,6 +15,9 @@ gr_status gri_plan_queue(const gr_policy *policy, const gr_problem *problem, uin
 /* The policy itself if it has queue hooks, or else one whose hooks follow the plan. */
 const gr_policy *gri_queue_hooks(const gr_policy *policy);
 
+/* What the latter would pop, or GR_NONE. */
+uint32_t gri_next_by_rank(const gr_queue *queue, uint32_t processor);
+
 /* The tasks in the order in which they would be taken if the best of those that are ready always
  * went next. NULL when out of memory. */
 uint32_t *gri_order_by_rank(const gr_problem *problem, const double *ranks, gri_arena *arena);

@@ -4,6 +4,7 @@
 #define GRI_SCHED_PROGRAM_H
 
 #include "base/arena.h"
+#include "base/cores.h"
 
 /* Where a function of a task is being called. */
 typedef struct gri_turn {
@@ -30,7 +31,8 @@ typedef struct gri_behaviour {
 typedef struct gri_task {
     const gri_behaviour *behaviour;
     const void *argument;
-    uint32_t tiles; /* unless the behaviour counts them */
+    uint32_t tiles;  /* unless the behaviour counts them */
+    gri_cores cores; /* that may run it; the scheduler must have a slot on one */
 
     /* Set by linking. */
     uint32_t predecessors;

@@ -26,12 +26,21 @@ static void push(const gr_queue *queue, uint32_t task, uint32_t processor)
     gri_heap_push(heaps_of(queue), heap_of(queue, queue->planned[task].processor), task);
 }
 
-static uint32_t pop(const gr_queue *queue, uint32_t processor)
+static gri_heap *leading_heap(const gr_queue *queue, uint32_t processor)
 {
     gri_heap *own = heap_of(queue, processor);
     gri_heap *common = heap_of(queue, GR_NONE);
-    return gri_heap_pop(heaps_of(queue),
-                        gri_heap_leads(heaps_of(queue), *own, *common) ? own : common);
+    return gri_heap_leads(heaps_of(queue), *own, *common) ? own : common;
+}
+
+static uint32_t pop(const gr_queue *queue, uint32_t processor)
+{
+    return gri_heap_pop(heaps_of(queue), leading_heap(queue, processor));
+}
+
+uint32_t gri_next_by_rank(const gr_queue *queue, uint32_t processor)
+{
+    return gri_heap_top(*leading_heap(queue, processor));
 }
 
 const gr_policy *gri_queue_hooks(const gr_policy *policy)

@@ -43,21 +43,27 @@ bool gri_wants_slot(const gri_job *job)
     return (job->scheduler->worker_count > 0 || job->root->waiters > 0) && gri_job_has_work(job);
 }
 
-bool gri_has_rival(const gri_job *job, bool ties_count)
+static bool has_reserved_work(const gri_thread *thread, const gri_job *job)
+{
+    return job->reserved && gri_has_reserved_work(thread, job);
+}
+
+bool gri_has_rival(const gri_thread *thread, const gri_job *job, bool ties_count)
 {
     for (const gri_job *other = job->scheduler->jobs; other; other = other->next) {
         if (ties_count ? outranks(job, other) : !outranks(other, job))
             return false;
-        if (other != job && gri_wants_slot(other))
+        if (other != job && (gri_wants_slot(other) || has_reserved_work(thread, other)))
             return true;
     }
     return false;
 }
 
-gri_job *gri_first_with_work(const gri_scheduler *scheduler, const gri_job *root)
+gri_job *gri_first_with_work(const gri_thread *thread)
 {
-    gri_job *job = scheduler->jobs;
-    while (job && ((root && job->root != root) || !gri_job_has_work(job)))
-        job = job->next;
-    return job;
+    for (gri_job *job = thread->scheduler->jobs; job; job = job->next)
+        if ((!thread->awaited || job->root == thread->awaited) &&
+            (gri_job_has_work(job) || has_reserved_work(thread, job)))
+            return job;
+    return NULL;
 }

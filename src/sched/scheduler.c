@@ -85,12 +85,15 @@ static gri_scheduler *allocate_scheduler(const gr_allocator *allocator, uint32_t
 }
 
 gr_status gri_scheduler_create(const gr_allocator *allocator, uint32_t workers,
-                               gri_worker_hook hook, gri_scheduler **scheduler, gr_error *error)
+                               const gri_kinds *kinds, gri_worker_hook hook,
+                               gri_scheduler **scheduler, gr_error *error)
 {
     *scheduler = allocate_scheduler(allocator, workers);
     if (!*scheduler)
         return GRI_NO_MEMORY(error);
     (*scheduler)->hook = hook;
+    if (kinds && kinds->count > 0)
+        gri_adopt_kinds(*scheduler, kinds);
     int failure = start_workers(*scheduler);
     if (!failure)
         return GR_OK;

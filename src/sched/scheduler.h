@@ -4,6 +4,7 @@
 #ifndef GRI_SCHED_SCHEDULER_H
 #define GRI_SCHED_SCHEDULER_H
 
+#include "sched/kinds.h"
 #include "sched/program.h"
 
 typedef struct gri_scheduler gri_scheduler;
@@ -34,9 +35,11 @@ typedef struct gri_worker_hook {
     void *user;
 } gri_worker_hook;
 
-/* There is a slot for each worker, and one even when there are none. */
+/* There is a slot for each worker, and one even when there are none. `kinds` is NULL, or says which
+ * cores the hook binds the workers to. */
 gr_status gri_scheduler_create(const gr_allocator *allocator, uint32_t workers,
-                               gri_worker_hook hook, gri_scheduler **scheduler, gr_error *error);
+                               const gri_kinds *kinds, gri_worker_hook hook,
+                               gri_scheduler **scheduler, gr_error *error);
 
 /* Its jobs must have been destroyed. */
 void gri_scheduler_destroy(gri_scheduler *scheduler);

@@ -39,13 +39,18 @@ bool gri_should_make_way(const gri_thread *thread, bool idle)
     /* A worker changes jobs at no cost. A caller has to sleep, so it does only for lack of slots.
      */
     bool may_yield = !thread->awaited || (!thread->nested && scheduler->free_slots == 0);
-    bool make_way = may_yield && gri_has_rival(thread->job, idle);
+    bool make_way = may_yield && gri_has_rival(thread, thread->job, idle);
     if (idle && thread->awaited && !make_way) {
-        const gri_job *kin = gri_first_with_work(scheduler, thread->awaited);
+        const gri_job *kin = gri_first_with_work(thread);
         make_way = kin && kin != thread->job;
     }
     uv_mutex_unlock(&scheduler->lock);
     return make_way;
+}
+
+static bool is_big(const gri_thread *thread)
+{
+    return thread->scheduler->kinds.count > 0 && gri_kind_of(thread)->cores == GRI_BIG_CORES;
 }
 
 /* The same slot as last time if possible, since a slot stands for a share of each tensor. Callers
@@ -58,10 +63,15 @@ static void take_slot(gri_thread *thread)
     scheduler->slot_taken[thread->slot] = true;
     scheduler->free_slots--;
     scheduler->searching--;
+    if (is_big(thread) && !thread->errand)
+        atomic_fetch_sub(&scheduler->idle_big, 1);
+    thread->errand = NULL;
 }
 
 static void give_up_slot(const gri_thread *thread)
 {
+    if (is_big(thread))
+        atomic_fetch_add(&thread->scheduler->idle_big, 1);
     thread->scheduler->slot_taken[thread->slot] = false;
     thread->scheduler->free_slots++;
     thread->scheduler->searching++;
@@ -110,10 +120,10 @@ static gri_job *choose_job(const gri_thread *thread, bool eager)
     const gri_scheduler *scheduler = thread->scheduler;
     if (stands_aside(thread) || (!thread->nested && scheduler->free_slots == 0))
         return NULL;
-    gri_job *busy = gri_first_with_work(scheduler, thread->awaited);
+    gri_job *busy = gri_first_with_work(thread);
     gri_job *job = busy || !eager ? busy : thread->awaited;
     bool takes_last_slot = job && thread->awaited && !thread->nested && scheduler->free_slots == 1;
-    return takes_last_slot && gri_has_rival(job, !busy) ? NULL : job;
+    return takes_last_slot && gri_has_rival(thread, job, !busy) ? NULL : job;
 }
 
 /* Announces the sleep, looks for work once more, and only then commits to it. */
@@ -124,6 +134,9 @@ static void sleep_unless_needed(gri_thread *thread, uint64_t until)
     if (!choose_job(thread, false)) {
         /* A waiter may have been counted on for work that it cannot take. */
         gri_dispatch(scheduler, stands_aside(thread) ? NULL : thread->awaited);
+        /* Others may have to stand in for this one. */
+        if (thread->nested && thread->awaited->reserved)
+            gri_wake_for_reserved(scheduler);
         while (thread->asleep && until == GR_FOREVER)
             uv_cond_wait(thread->alarm, &scheduler->lock);
         uint64_t now = thread->asleep ? uv_hrtime() : GR_FOREVER;
@@ -155,7 +168,7 @@ void gri_work(gri_thread *thread)
     current = thread;
     scheduler->searching++;
     for (uint64_t search_until = 0; !scheduler->stopping;) {
-        gri_job *job = choose_job(thread, false);
+        gri_job *job = thread->errand ? thread->errand : choose_job(thread, false);
         if (job) {
             search_until = serve(thread, job) == GRI_RAN_DRY ? 0 : uv_hrtime() + GRI_SEARCH_TIME;
         } else if (scheduler->free_slots > 0 && uv_hrtime() < search_until) {

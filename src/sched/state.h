@@ -24,6 +24,7 @@ typedef struct gri_thread {
     uint64_t next_courtesy;
 
     gri_job *job;             /* the one it is in */
+    gri_job *errand;          /* one that has a gift for it, so that it must go there next */
     bool concluding;          /* it is in that job's on_done */
     struct gri_thread *outer; /* what the same thread was before it began this wait */
 
@@ -36,6 +37,7 @@ typedef struct gri_worker {
     alignas(GRI_ALIGNMENT) gri_thread thread;
     uv_thread_t handle;
     uv_cond_t alarm;
+    const gri_kind *kind; /* NULL if the cores are alike */
 } gri_worker;
 
 struct gri_scheduler {
@@ -60,6 +62,13 @@ struct gri_scheduler {
     uint32_t ready_count; /* workers that are past the hook */
     uv_cond_t changed;    /* a worker has become ready, or left a job that is being destroyed */
     bool stopping;
+
+    /* With unlike cores. The counts are written under the lock, and may be read without it. */
+    alignas(GRI_ALIGNMENT) gri_kinds kinds;
+    uint32_t workers_on[GRI_CORES_END];
+    uint32_t big_speed;                         /* the mean */
+    _Atomic uint32_t idle_big;                  /* workers that are in no job, and have no errand */
+    _Atomic uint32_t blocked_on[GRI_CORES_END]; /* those that sleep in a wait inside a tile */
 };
 
 struct gri_job {
@@ -75,6 +84,9 @@ struct gri_job {
     size_t deal_bytes;
     uint32_t share_count;
     gri_agenda *agenda; /* NULL unless a policy orders the ready tasks */
+    /* NULL if the cores are alike. */
+    gri_deque *reserved;     /* for big cores, and for little. They are owned as the inbox is */
+    _Atomic uint32_t *gifts; /* by slot: an item, GRI_NO_ITEM or GRI_GIFT_WANTED */
 
     /* Read between tiles, and seldom written. */
     gri_terms terms;    /* of the latest launch */
@@ -103,6 +115,9 @@ typedef enum gri_item_kind {
     GRI_ITEM_KINDS = 4,
 } gri_item_kind;
 
+/* A big worker is lingering, and will take any item that is put in this one's place. */
+#define GRI_GIFT_WANTED (GRI_NO_ITEM - 1)
+
 static inline uint32_t gri_item(uint32_t task, gri_item_kind kind)
 {
     return task * GRI_ITEM_KINDS + kind;
@@ -116,10 +131,17 @@ static inline bool gri_has_finished(const gri_job *job, const unsigned *launch)
 }
 
 /* A worker turns to urgent work without the kernel. A caller would have to hand its slot to another
- * thread, which the kernel may put on a busy core for milliseconds. */
+ * thread, which the kernel may put on a busy core for milliseconds. And a caller is not bound, so
+ * among unlike cores it may be on any kind, and be moved at any time. */
 static inline bool gri_is_left_to_workers(const gri_job *job)
 {
-    return job->in_background && job->scheduler->worker_count > 0;
+    return job->reserved || (job->in_background && job->scheduler->worker_count > 0);
+}
+
+/* Of a worker, or of a wait inside one of its tiles, among unlike cores. */
+static inline const gri_kind *gri_kind_of(const gri_thread *thread)
+{
+    return thread->scheduler->workers[thread->slot].kind;
 }
 
 static inline void gri_pause(void)
@@ -140,7 +162,28 @@ typedef enum gri_departure {
 } gri_departure;
 
 gri_departure gri_execute(gri_thread *thread);
+
+/* Queued work that any thread may take. */
 bool gri_job_has_work(const gri_job *job);
+
+/* ---- unlike.c, likewise. Where no job is given, it is the thread's. */
+
+void gri_adopt_kinds(gri_scheduler *scheduler, const gri_kinds *kinds);
+void gri_deal_by_speed(const gri_job *job, const gri_task *task, gri_deal *deal, uint32_t tiles);
+
+/* Queues the item for its cores, unless any may run it (false). */
+bool gri_reserve(gri_job *job, uint32_t item);
+bool gri_has_reserved_work(const gri_thread *thread, const gri_job *job);
+uint32_t gri_take_reserved(const gri_thread *thread);
+
+/* Gets rid of an item that the thread may not run, or that an idle big worker would run sooner.
+ * Returns whether it did. */
+bool gri_pass_on(const gri_thread *thread, uint32_t item);
+
+/* Whether the thread should leave the untaken tiles to big workers. The second, if so, passes them
+ * the ticket too, and the thread must not touch the deal again. */
+bool gri_leaves_tiles(const gri_thread *thread, const gri_task *task, gri_deal *deal);
+bool gri_leave_ticket(const gri_thread *thread, uint32_t task, gri_deal *deal);
 
 /* ---- The rest needs the lock, unless it says that it takes it. */
 
@@ -151,16 +194,20 @@ void gri_delist(gri_job *job);
 /* Whether the job has queued work, and a thread could be found for it. */
 bool gri_wants_slot(const gri_job *job);
 
-/* Whether a job that is more urgent, or if ties count as urgent, wants a slot. */
-bool gri_has_rival(const gri_job *job, bool ties_count);
+/* Whether a job that is more urgent, or if ties count as urgent, wants the thread's slot. */
+bool gri_has_rival(const gri_thread *thread, const gri_job *job, bool ties_count);
 
-/* The most urgent job that has queued work, among the family of `root` if that is not NULL. */
-gri_job *gri_first_with_work(const gri_scheduler *scheduler, const gri_job *root);
+/* The most urgent job that has queued work for the thread, in the family of any that it awaits. */
+gri_job *gri_first_with_work(const gri_thread *thread);
+
+/* unlike.c: wakes every sleeper that may run a reserved item. */
+void gri_wake_for_reserved(gri_scheduler *scheduler);
 
 /* waking.c */
 void gri_publish_threshold(gri_scheduler *scheduler);
 void gri_set_asleep(gri_thread *thread);
 void gri_set_awake(gri_thread *thread);
+void gri_wake(gri_thread *sleeper);
 
 /* Wakes all that await `job`, or with NULL all workers. */
 void gri_wake_all(gri_scheduler *scheduler, const gri_job *job);

@@ -9,6 +9,13 @@ void gri_publish_threshold(gri_scheduler *scheduler)
         atomic_store(&scheduler->wake_threshold, threshold);
 }
 
+static void count_nested_sleeper(const gri_thread *thread, int change)
+{
+    atomic_fetch_add(&thread->awaited->nested_sleepers, change);
+    if (thread->awaited->reserved)
+        atomic_fetch_add(&thread->scheduler->blocked_on[gri_kind_of(thread)->cores], change);
+}
+
 void gri_set_asleep(gri_thread *thread)
 {
     gri_scheduler *scheduler = thread->scheduler;
@@ -16,7 +23,7 @@ void gri_set_asleep(gri_thread *thread)
     thread->next_sleeper = scheduler->sleepers;
     scheduler->sleepers = thread;
     if (thread->nested)
-        atomic_fetch_add(&thread->awaited->nested_sleepers, 1);
+        count_nested_sleeper(thread, 1);
     else
         scheduler->searching--;
     gri_publish_threshold(scheduler);
@@ -31,23 +38,34 @@ void gri_set_awake(gri_thread *thread)
     *link = thread->next_sleeper;
     thread->asleep = false;
     if (thread->nested)
-        atomic_fetch_sub(&thread->awaited->nested_sleepers, 1);
+        count_nested_sleeper(thread, -1);
     else
         scheduler->searching++;
     gri_publish_threshold(scheduler);
 }
 
-/* Wakes one sleeper that awaits `job`, or with NULL a worker. Returns whether there was one. */
+void gri_wake(gri_thread *sleeper)
+{
+    gri_set_awake(sleeper);
+    uv_cond_signal(sleeper->alarm);
+}
+
+/* Wakes one sleeper that awaits `job`, or with NULL a worker: the fastest, if the cores are unlike.
+ * Returns whether there was one. */
 static bool wake_one(gri_scheduler *scheduler, const gri_job *job, bool nested)
 {
+    gri_thread *best = NULL;
     for (gri_thread *thread = scheduler->sleepers; thread; thread = thread->next_sleeper) {
-        if (thread->awaited == job && thread->nested == nested) {
-            gri_set_awake(thread);
-            uv_cond_signal(thread->alarm);
-            return true;
-        }
+        if (thread->awaited != job || thread->nested != nested)
+            continue;
+        if (!best || gri_kind_of(thread) < gri_kind_of(best))
+            best = thread;
+        if (job || !gri_kind_of(thread))
+            break;
     }
-    return false;
+    if (best)
+        gri_wake(best);
+    return best != NULL;
 }
 
 void gri_wake_all(gri_scheduler *scheduler, const gri_job *job)

@@ -1,5 +1,6 @@
 /* graphrun inspect, in its three forms; and names that are not plain text. */
 #include "apps/spawn.h"
+#include "sched/topologies.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -49,6 +50,19 @@ TEST(winograd_is_used_unless_it_is_turned_off)
     succeeds("inspect", "conv.json", "--no-winograd");
     assert_contains(printed, " conv.dense ");
     assert_null(strstr(printed, "winograd"));
+}
+
+TEST(a_kind_of_core_is_shown_beside_the_back_end)
+{
+    write_sum_graph();
+    use_topology("2+4");
+    succeeds("inspect", "sum.json", "--threads=3", "--hint=reference,little");
+    assert_contains(printed, "  reference on little  ");
+    succeeds("inspect", "sum.json", "--threads=3", "--hint=big", "--strict", "--json");
+    assert_contains(printed, "\"cores\":\"big\"");
+    refuses(1, "too few threads", "inspect", "sum.json", "--threads=2", "--hint=little",
+            "--strict");
+    use_topology(NULL);
 }
 
 TEST(dot_joins_the_steps)
@@ -179,6 +193,7 @@ int main(void)
         IN_FOLDER(a_given_input_sets_the_shapes),
         IN_FOLDER(json_lists_the_steps_and_what_they_wait_for),
         IN_FOLDER(winograd_is_used_unless_it_is_turned_off),
+        IN_FOLDER(a_kind_of_core_is_shown_beside_the_back_end),
         IN_FOLDER(dot_joins_the_steps),
         IN_FOLDER(dynamic_steps_are_marked),
         IN_FOLDER(the_steps_of_maps_and_branches_follow_their_parents),

@@ -1,56 +1,8 @@
 /* The scheduler alone, on tasks that record what happens to them. Tiles that must run at once wait
  * for each other, so a scheduler that serialised them would fail by running out of patience. */
-#include "support/functions.h"
-
-#include "sched/scheduler.h"
+#include "rig.h"
 
 #include <uv.h>
-
-static void launch(gri_job *job, int priority, uint64_t deadline)
-{
-    gri_job_launch(job, &(gri_terms){priority, deadline, GR_FOREVER});
-}
-
-static gri_scheduler *start(uint32_t workers)
-{
-    gri_scheduler *scheduler;
-    gr_error error;
-    assert_ok(gri_scheduler_create(NULL, workers, (gri_worker_hook){0}, &scheduler, &error), error);
-    return scheduler;
-}
-
-typedef struct rig {
-    gri_arena arena;
-    gri_program program;
-    gri_job *job;
-} rig;
-
-static void rig_up(rig *made, gri_scheduler *scheduler, void *context, const gri_task *tasks,
-                   size_t task_count, const gri_dependency *dependencies, size_t dependency_count)
-{
-    gr_error error;
-    *made = (rig){0};
-    assert_ok(gri_program_start(&made->program, &made->arena, task_count, &error), error);
-    for (size_t i = 0; i < task_count; i++)
-        made->program.tasks[i] = tasks[i];
-    assert_ok(
-        gri_program_link(&made->program, &made->arena, dependencies, dependency_count, &error),
-        error);
-    assert_ok(gri_job_create(scheduler, &made->program, &(gri_owner){context}, &made->job, &error),
-              error);
-}
-
-static void rig_down(rig *made)
-{
-    gri_job_destroy(made->job);
-    gri_arena_free(&made->arena);
-}
-
-static void run_once(const rig *made)
-{
-    launch(made->job, 0, GR_FOREVER);
-    assert_true(gri_job_wait(made->job, NULL, GR_FOREVER));
-}
 
 enum {
     MAX_TASKS = 60,
@@ -67,6 +19,7 @@ typedef struct random_dag {
     unsigned launches;
     atomic_uint *in_slot;
     atomic_uint *faults;
+    const gri_kinds *kinds;
     rig rig;
 } random_dag;
 
@@ -75,6 +28,8 @@ static void check_predecessors(const void *argument, const gri_turn *turn)
     (void)argument;
     random_dag *dag = turn->context;
     *dag->faults += dag->in_slot[turn->slot]++;
+    *dag->faults += !gri_kind_is_among(&dag->kinds->items[gri_kind_of_slot(dag->kinds, turn->slot)],
+                                       dag->tasks[turn->task].cores);
     for (size_t i = 0; i < dag->dependency_count; i++) {
         gri_dependency each = dag->dependencies[i];
         for (uint32_t tile = 0; each.after == turn->task && tile < dag->tasks[each.before].tiles;
@@ -94,6 +49,8 @@ static void make_random_dag(random_dag *dag, gri_scheduler *scheduler, uint64_t 
     for (int i = 0; i < count; i++) {
         int tiles = random_between(seed, 0, 1) ? 1 : random_between(seed, 0, MAX_TILES);
         dag->tasks[i] = (gri_task){&checking, NULL, (uint32_t)tiles};
+        if (dag->kinds->count > 1 && random_between(seed, 0, 1))
+            dag->tasks[i].cores = random_between(seed, GRI_BIG_CORES, GRI_LITTLE_CORES);
         int wanted = random_between(seed, 0, 9) == 0 ? 14 : random_between(seed, 0, 2);
         for (; i > 0 && wanted > 0 && dag->dependency_count < MAX_DEPENDENCIES; wanted--)
             dag->dependencies[dag->dependency_count++] =
@@ -117,17 +74,28 @@ static void launch_repeatedly(void *argument)
     }
 }
 
-TEST(every_tile_runs_once_after_its_predecessors_and_alone_in_its_slot)
+static gri_kinds random_kinds(uint64_t *seed, uint32_t workers)
+{
+    if (workers < 2)
+        return (gri_kinds){workers, {{1, GRI_FULL_SPEED, GRI_BIG_CORES}}};
+    uint32_t big = (uint32_t)random_between(seed, 1, (int)workers - 1);
+    uint32_t speed = (uint32_t)random_between(seed, 100, 900);
+    return (gri_kinds){
+        2, {{big, GRI_FULL_SPEED, GRI_BIG_CORES}, {workers - big, speed, GRI_LITTLE_CORES}}};
+}
+
+TEST(every_tile_runs_once_after_its_predecessors_and_alone_in_a_slot_of_its_kind)
 {
     uint64_t seed = 1;
-    for (uint32_t round = 0; round < 45; round++) {
-        gri_scheduler *scheduler = start(round % 9);
+    for (uint32_t round = 0; round < 90; round++) {
+        gri_kinds kinds = round % 2 ? random_kinds(&seed, round % 9) : (gri_kinds){0};
+        gri_scheduler *scheduler = start_on(round % 9, &kinds);
         atomic_uint in_slot[8] = {0};
         atomic_uint faults = 0;
         random_dag dags[3];
         uv_thread_t callers[3];
         for (size_t i = 0; i < 3; i++) {
-            dags[i] = (random_dag){.in_slot = in_slot, .faults = &faults};
+            dags[i] = (random_dag){.in_slot = in_slot, .faults = &faults, .kinds = &kinds};
             make_random_dag(&dags[i], scheduler, &seed);
             require(uv_thread_create(&callers[i], launch_repeatedly, &dags[i]) == 0);
         }
@@ -385,7 +353,8 @@ TEST(a_stopped_job_skips_its_tiles_and_can_be_launched_again)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_tile_runs_once_after_its_predecessors_and_alone_in_its_slot),
+        cmocka_unit_test(
+            every_tile_runs_once_after_its_predecessors_and_alone_in_a_slot_of_its_kind),
         cmocka_unit_test(the_tiles_of_one_task_run_at_once),
         cmocka_unit_test(independent_tasks_run_at_once),
         cmocka_unit_test(workers_run_a_job_that_nobody_waits_for),
