@@ -145,16 +145,18 @@ static void sleep_until(uint64_t time)
 
 static gr_status perform(test_device *device, const job *work, gr_error *error)
 {
-    if (work->fails)
-        return fail(error, GR_FAILED, TEST_DEVICE_FAILURE);
     test_memory *memory = &device->memory;
     pthread_mutex_lock(&device->memory_lock);
-    gr_status status =
-        work->call == TEST_START
-            ? test_memory_compute(memory, work->kernel, work->inputs, work->outputs, error)
-        : work->call == TEST_UPLOAD
-            ? test_memory_upload(memory, work->buffer, work->host, work->bytes, error)
-            : test_memory_download(memory, work->host, work->buffer, work->bytes, error);
+    gr_status status;
+    if (work->fails)
+        status = fail(error, GR_FAILED, TEST_DEVICE_FAILURE);
+    else if (work->call == TEST_START)
+        status = test_memory_compute(memory, work->kernel, work->inputs, work->outputs, error);
+    else if (work->call == TEST_UPLOAD)
+        status = test_memory_upload(memory, work->buffer, work->host, work->bytes, error);
+    else
+        status = test_memory_download(memory, work->host, work->buffer, work->bytes, error);
+    memory->has_failed = memory->has_failed || status != GR_OK;
     pthread_mutex_unlock(&device->memory_lock);
     return status;
 }

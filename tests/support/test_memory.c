@@ -20,7 +20,8 @@ static gr_status refuse(gr_error *error, gr_status status, const char *message)
 
 static gr_status report_misuse(const test_memory *memory, gr_error *error)
 {
-    return refuse(error, GR_INVALID, memory->misuse);
+    return memory->misuse ? refuse(error, GR_INVALID, memory->misuse)
+                          : refuse(error, GR_FAILED, "an input was lost in an earlier failure");
 }
 
 static test_buffer *find(test_memory *memory, const void *handle, size_t bytes, bool reads)
@@ -31,9 +32,13 @@ static test_buffer *find(test_memory *memory, const void *handle, size_t bytes, 
                          : !buffer->own          ? "a buffer is used after its release"
                          : bytes == 0            ? "a size is 0"
                          : bytes > buffer->bytes ? "a buffer is too small"
-                         : reads && bytes > buffer->written
-                             ? "a buffer is read before it is written"
-                             : NULL;
+                                                 : NULL;
+    if (!misuse && reads && bytes > buffer->written) {
+        /* Work may have been started before the host heard that its input had failed. */
+        if (memory->has_failed)
+            return NULL;
+        misuse = "a buffer is read before it is written";
+    }
     if (!memory->misuse)
         memory->misuse = misuse;
     return misuse ? NULL : buffer;

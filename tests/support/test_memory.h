@@ -7,6 +7,7 @@
 typedef struct test_memory {
     bool is_the_hosts;
     bool memoises;
+    bool has_failed;             /* some work has been left undone */
     struct test_buffer *buffers; /* by handle. None is used twice, so a stale handle is noticed */
     size_t buffer_count;
     size_t capacity;
