@@ -235,6 +235,17 @@ static gri_deal *deal_of(const gri_job *job, const gri_task *task)
     return (gri_deal *)(job->deals + task->deal * job->deal_bytes);
 }
 
+/* Out of line, which leaves the registers to the loop over tasks of one tile. */
+__attribute__((noinline)) static bool deal_tiles(visit *at, const gri_task *task, uint32_t tiles)
+{
+    gri_deal *deal = deal_of(at->job, task);
+    if (at->is_mixed)
+        gri_deal_by_speed(at->job, task, deal, tiles);
+    else
+        gri_deal_start(deal, at->job->share_count, tiles);
+    return share_tiles(at, task, deal);
+}
+
 /* Returns whether the task's tiles have all finished. */
 SPECIALISED bool start_task(visit *at, const gri_task *task)
 {
@@ -245,13 +256,7 @@ SPECIALISED bool start_task(visit *at, const gri_task *task)
         behaviour->count_tiles ? behaviour->count_tiles(task->argument, &at->turn) : task->tiles;
     if (tiles == 1)
         run_tile(at, task);
-    if (tiles <= 1)
-        return true;
-    if (at->is_mixed)
-        gri_deal_by_speed(at->job, task, deal_of(at->job, task), tiles);
-    else
-        gri_deal_start(deal_of(at->job, task), at->job->share_count, tiles);
-    return share_tiles(at, task, deal_of(at->job, task));
+    return tiles <= 1 || deal_tiles(at, task, tiles);
 }
 
 /* Returns the item that follows from this one, if any. */
@@ -302,8 +307,8 @@ static inline void read_terms(visit *at)
                    at->thread->until != GR_FOREVER;
 }
 
-/* Returns the item that it has in hand when it has to leave, if any. */
-static inline uint32_t run_plain_items(visit *at, uint32_t item)
+/* Returns the item that it has in hand when it has to leave, if any. Inlined, it is slower. */
+__attribute__((noinline)) static uint32_t run_plain_items(visit *at, uint32_t item)
 {
     do {
         item = run_item(at, item, false, false);

@@ -191,9 +191,7 @@ bool gri_pass_on(const gri_thread *thread, uint32_t item)
 
 void gri_deal_by_speed(const gri_job *job, const gri_task *task, gri_deal *deal, uint32_t tiles)
 {
-    uint32_t weights[GRI_MAX_SHARES];
-    for (uint32_t share = 0; share < job->share_count; share++)
-        weights[share] = 0;
+    uint32_t weights[GRI_MAX_SHARES] = {0};
     for (uint32_t slot = 0; slot < job->scheduler->slot_count; slot++) {
         const gri_kind *kind = job->scheduler->workers[slot].kind;
         weights[slot % GRI_MAX_SHARES] += gri_kind_is_among(kind, task->cores) ? kind->speed : 0;

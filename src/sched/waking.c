@@ -12,7 +12,7 @@ void gri_publish_threshold(gri_scheduler *scheduler)
 static void count_nested_sleeper(const gri_thread *thread, int change)
 {
     atomic_fetch_add(&thread->awaited->nested_sleepers, change);
-    if (thread->awaited->reserved)
+    if (thread->scheduler->kinds.count > 0)
         atomic_fetch_add(&thread->scheduler->blocked_on[gri_kind_of(thread)->cores], change);
 }
 
