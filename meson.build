@@ -25,6 +25,11 @@ if get_option('blas')
   add_project_arguments('-DGRI_WITH_BLAS', language: 'c')
 endif
 
+with_opencl = cc.has_header('CL/cl.h', required: get_option('opencl'))
+if with_opencl
+  add_project_arguments('-DGRI_WITH_OPENCL', language: 'c')
+endif
+
 libm = cc.find_library('m')
 libuv = dependency('libuv')
 library_dependencies = [

@@ -45,7 +45,19 @@ test_environment.set('HWLOC_PLUGINS_PATH', '')
 # Some tests have tiles wait for each other, which a slow core that leaves tiles to others would foil.
 test_environment.set('HWLOC_CPUKINDS_RANKING', 'none')
 test_environment.set('OPENBLAS_NUM_THREADS', '1')
+test_environment.set('XDG_CACHE_HOME', meson.project_build_root() / 'cache') # OpenCL's programs
 test_environment.set('GRAPHRUN_SOURCE_DIR', meson.project_source_root())
+
+# PoCL is not built for the sanitizers. The tests count the OpenCL objects that are left over
+# themselves. ThreadSanitizer cannot see how it orders memory, so there the loader finds no driver.
+if get_option('b_sanitize').contains('address')
+  test_environment.set(
+    'LSAN_OPTIONS',
+    'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/opencl_leaks.txt',
+  )
+elif get_option('b_sanitize').contains('thread')
+  test_environment.set('OCL_ICD_VENDORS', meson.current_source_dir() / 'support')
+endif
 
 # Each folder adds its programs: a name, and a list of sources.
 test_programs = {}

@@ -85,7 +85,10 @@ typedef struct gr_function {
     int64_t grain;
 
     /* The same function for the `opencl` back end: a program with a kernel called `name`, whose
-     * NDRange is the node's instances. */
+     * NDRange is the node's instances. It takes a global pointer for each port; then a long or a
+     * float for each attribute of those kinds, 0 if it is not set; then, for as many ports as it
+     * likes, a long8 with the shape. With phases or shared memory, the instances are one
+     * work-group, and the kernel has its own barriers and local memory. */
     const char *opencl_source;
 } gr_function;
 

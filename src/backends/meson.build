@@ -15,3 +15,6 @@ endif
 if get_option('blas')
   subdir('blas')
 endif
+if with_opencl
+  subdir('opencl')
+endif

@@ -64,3 +64,19 @@ if get_option('blas')
     timeout: 300,
   )
 endif
+
+# The first two watch the driver, and make it misbehave, by wrapping the loader.
+if with_opencl
+  opencl_spy = static_library(
+    'opencl_spy',
+    'opencl_spy.c',
+    meson.project_source_root() / 'src/backends/opencl/library.c',
+    c_args: ['-Ddlopen=watched_dlopen', '-Ddlsym=watched_dlsym'],
+    dependencies: test_dep,
+  )
+  foreach name : ['opencl', 'opencl_functions']
+    program = executable('test_' + name, name + '.c', link_whole: opencl_spy, dependencies: test_dep)
+    test(name, program, env: test_environment, timeout: 300)
+  endforeach
+  test_programs += {'opencl_ops': files('opencl_ops.c')}
+endif

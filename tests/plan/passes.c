@@ -280,7 +280,7 @@ TEST(an_unmet_hint_falls_back_with_one_warning_or_is_refused)
     gr_node *x = start();
     gr_set_hint(root, "gpu");
     gr_node *own = add_conv("own", add_conv("b", add_conv("a", x)));
-    gr_set_hint(own, "opencl, reference");
+    gr_set_hint(own, "cudnn, reference");
     gr_node *slip = add_conv("slip", own);
     gr_set_hint(slip, "refrence");
     add_result(root, slip, "y");
