@@ -25,6 +25,7 @@ gr_status open_environment(const options *given, environment *shared, gr_error *
     gr_runtime_options wanted = {
         .size = sizeof wanted,
         .instruction_set = given->instruction_set,
+        .opencl_device = given->opencl_device,
         .registry = shared->registry,
     };
     gr_status status = gr_runtime_create(given->threads, &wanted, &shared->runtime, error);

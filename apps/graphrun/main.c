@@ -83,6 +83,8 @@ const flag flags[] = {
      "keep 3x3 convolutions to their direct sums"},
     {"--isa", "NAME", WORD, FIELD(instruction_set), COMPILING,
      "portable, avx2[-vnni], avx512[-vnni] or neon (default: best)"},
+    {"--opencl-device", "TEXT", WORD, FIELD(opencl_device), COMPILING | DEVICES,
+     "part of its name (default: the strongest GPU)"},
     {"--limit", "NAME=N", WORDS, FIELD(limits), COMPILING,
      "as memory=2G; or file, nodes, nesting, rank, pixels"},
     {"--help", NULL, SWITCH, FIELD(help), EVERY_COMMAND, "print this help", .short_name = "-h"},

@@ -30,6 +30,7 @@ typedef struct options {
     const char *hint;
     const char *costs;
     const char *instruction_set;
+    const char *opencl_device;
     const char *rounding;
     int threads;
     int runs;

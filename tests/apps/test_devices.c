@@ -1,6 +1,7 @@
 /* graphrun devices, and a plug-in's back end under each command. */
 #include "apps/spawn.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,6 +42,24 @@ TEST(devices_lists_the_built_in_back_ends_and_those_of_plugins)
                          "\"own_memory\":true,\"description\":\"a pretend NPU\"}");
     refuses(2, "unexpected argument 'x'", "devices", "x");
     refuses(2, "does not take --hint", "devices", "--hint", "cpu");
+}
+
+TEST(every_opencl_device_is_listed_and_can_be_chosen)
+{
+    succeeds("devices", "--json");
+    cJSON *root = printed_json();
+    const cJSON *device;
+    cJSON_ArrayForEach(device, cJSON_GetObjectItem(root, "opencl_devices"))
+    {
+        const char *description = cJSON_GetStringValue(cJSON_GetObjectItem(device, "description"));
+        char row[512];
+        snprintf(row, sizeof row, " own     %s\n", description);
+        succeeds("devices", "--opencl-device", description);
+        assert_contains(printed, row);
+        refuses(1, "no OpenCL device has 'abacus' in its name", REFERENCE_GRAPH, "--hint", "opencl",
+                "--strict", "--opencl-device", "abacus");
+    }
+    cJSON_Delete(root);
 }
 
 TEST(a_device_that_cannot_be_opened_is_listed_with_the_cause)
@@ -108,6 +127,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(devices_lists_the_built_in_back_ends_and_those_of_plugins),
+        IN_FOLDER(every_opencl_device_is_listed_and_can_be_chosen),
         IN_FOLDER(a_device_that_cannot_be_opened_is_listed_with_the_cause),
         IN_FOLDER(the_example_runs_its_part_of_a_graph),
         IN_FOLDER(inspect_says_where_each_node_went_and_why),
