@@ -1,5 +1,7 @@
 #include "stages.h"
 
+#include "stages_opencl.h"
+
 #include <math.h>
 #include <stdatomic.h>
 
@@ -189,10 +191,13 @@ static const gr_function_port reject_ports[] = {
     .size = sizeof(gr_function), .name = #function, .run = (function), .ports = (list),            \
     .port_count = sizeof(list) / sizeof *(list)
 
-const gr_function smooth_stage = {STAGE(smooth, filter_ports)};
-const gr_function laplacian_stage = {STAGE(laplacian, filter_ports)};
-const gr_function crossings_stage = {STAGE(crossings, filter_ports)};
-const gr_function gradient_stage = {STAGE(gradient, gradient_ports)};
+const gr_function smooth_stage = {STAGE(smooth, filter_ports), .opencl_source = opencl_stages};
+const gr_function laplacian_stage = {STAGE(laplacian, filter_ports),
+                                     .opencl_source = opencl_stages};
+const gr_function crossings_stage = {STAGE(crossings, filter_ports),
+                                     .opencl_source = opencl_stages};
+const gr_function gradient_stage = {STAGE(gradient, gradient_ports),
+                                    .opencl_source = opencl_stages};
 const gr_function maximum_stage = {STAGE(maximum, maximum_ports),
                                    .shared_bytes = sizeof(_Atomic float), .has_phases = true};
-const gr_function reject_stage = {STAGE(reject, reject_ports)};
+const gr_function reject_stage = {STAGE(reject, reject_ports), .opencl_source = opencl_stages};

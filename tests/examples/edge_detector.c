@@ -3,6 +3,7 @@
 
 #include <png.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define PROGRAM "build/examples/edge_detector"
@@ -194,22 +195,47 @@ TEST(a_file_that_cannot_be_read_or_written_is_named)
     expect_exit(2, PROGRAM, "good.png");
 }
 
-TEST(the_graph_file_gives_the_same_edges_through_the_plugin)
+enum {
+    WIDTH = 71,
+    HEIGHT = 45,
+    PIXELS = WIDTH * HEIGHT,
+};
+
+/* Writes "image.npy". */
+static void save_disc(float expected[PIXELS])
 {
-    picture image = draw_disc(&(uint64_t){7}, 71, 45);
+    picture image = draw_disc(&(uint64_t){7}, WIDTH, HEIGHT);
     picture edges = edges_of(&image);
-    float input[71 * 45];
-    float expected[71 * 45];
-    for (int i = 0; i < 71 * 45; i++) {
+    float input[PIXELS];
+    for (int i = 0; i < PIXELS; i++) {
         input[i] = (float)image.pixels[i];
         expected[i] = (float)edges.pixels[i];
     }
-    save_tensor("image.npy", input, GR_FLOAT32, GR_INTS(45, 71));
+    save_tensor("image.npy", input, GR_FLOAT32, GR_INTS(HEIGHT, WIDTH));
+}
+
+TEST(the_graph_file_gives_the_same_edges_through_the_plugin)
+{
+    float expected[PIXELS];
+    save_disc(expected);
     for (char threads[] = "0"; *threads <= '4'; *threads += 2) {
         succeeds("examples/edge_detector/graph.json", "--plugin", STAGES, "--threads", threads,
                  "-i", "image.npy", "-o", "edges.npy");
-        assert_file_holds("edges.npy", expected, sizeof expected / sizeof *expected);
+        assert_file_holds("edges.npy", expected, PIXELS);
     }
+}
+
+TEST(the_opencl_kernels_give_the_same_edges)
+{
+    succeeds("devices");
+    if (!strstr(printed, "OpenCL devices"))
+        skip();
+    float expected[PIXELS];
+    save_disc(expected);
+    succeeds("examples/edge_detector/graph.json", "--plugin", STAGES, "--hint", "opencl", "-i",
+             "image.npy", "-o", "edges.npy");
+    assert_contains(complaints, "node 'maximum' fell back");
+    assert_file_holds("edges.npy", expected, PIXELS);
 }
 
 TEST(a_stage_refuses_instances_that_are_not_its_pixels)
@@ -229,6 +255,7 @@ int main(void)
         IN_FOLDER(each_frame_gets_its_own_edges_whatever_its_size),
         IN_FOLDER(a_file_that_cannot_be_read_or_written_is_named),
         IN_FOLDER(the_graph_file_gives_the_same_edges_through_the_plugin),
+        IN_FOLDER(the_opencl_kernels_give_the_same_edges),
         IN_FOLDER(a_stage_refuses_instances_that_are_not_its_pixels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
