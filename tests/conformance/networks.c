@@ -107,21 +107,46 @@ static void add_block(network *built, int64_t from, int64_t to)
     add_layer(built, "Relu", add_layer(built, "Add", result, shortcut), -1);
 }
 
+static void add_stem(network *built, int64_t side, int64_t kernel, int64_t channels)
+{
+    int image = add_input(built, GR_INTS(1, 3, side, side));
+    int features = add_layer(built, "Relu", convolve(built, image, 3, channels, kernel, 2), -1);
+    add_layer(built, "MaxPool", features, -1);
+    set_window(built, 3, 2);
+}
+
+static void pool_and_flatten(network *built)
+{
+    add_layer(built, "Flatten", add_layer(built, "GlobalAveragePool", last(built), -1), -1);
+    built->layers[last(built)].is_view = true;
+}
+
 void build_residual_network(network *built, const gr_allocator *allocator)
 {
     begin(built, allocator);
-    int image = add_input(built, GR_INTS(1, 3, 24, 24));
-    add_layer(built, "MaxPool", add_layer(built, "Relu", convolve(built, image, 3, 8, 5, 2), -1),
-              -1);
-    set_window(built, 3, 2);
+    add_stem(built, 24, 5, 8);
     add_block(built, 8, 8);
     add_block(built, 8, 12);
     add_block(built, 12, 12);
-    add_layer(built, "Flatten", add_layer(built, "GlobalAveragePool", last(built), -1), -1);
-    built->layers[last(built)].is_view = true;
+    pool_and_flatten(built);
     add_layer(built, "MatMul", last(built), -1);
     add_weights(built, 1, -0.3F, 0.3F, GR_INTS(12, 10));
     end_with_softmax(built);
+}
+
+void build_narrow_resnet18(network *built, const gr_allocator *allocator)
+{
+    static const int64_t widths[] = {8, 8, 8, 12, 12, 16, 16, 20, 20};
+    begin(built, allocator);
+    add_stem(built, 36, 7, widths[0]);
+    for (size_t i = 1; i < GRI_COUNT(widths); i++)
+        add_block(built, widths[i - 1], widths[i]);
+    pool_and_flatten(built);
+    add_layer(built, "Gemm", last(built), -1);
+    gr_set_int(last_node(built), "transB", 1);
+    add_weights(built, 1, -0.3F, 0.3F, GR_INTS(10, 20));
+    add_weights(built, 2, -1, 1, GR_INTS(10));
+    add_result(gr_root(built->graph), last_node(built), "logits");
 }
 
 void destroy_network(network *built)

@@ -1,4 +1,4 @@
-/* Two networks that know their own wiring, so that a test can work out which copies they need. */
+/* Networks that know their own wiring, so that a test can work out which copies they need. */
 #ifndef TESTS_CONFORMANCE_NETWORKS_H
 #define TESTS_CONFORMANCE_NETWORKS_H
 
@@ -16,7 +16,7 @@ typedef struct layer {
 /* The last layer is the output. */
 typedef struct network {
     gr_graph *graph;
-    layer layers[48];
+    layer layers[80];
     int layer_count;
     gr_tensor *made[2];
     gr_tensor inputs[2];
@@ -29,6 +29,9 @@ void build_reference_graph(network *built, const gr_allocator *allocator);
 
 /* A ResNet in small: a stem, three blocks, and a classifier. */
 void build_residual_network(network *built, const gr_allocator *allocator);
+
+/* ResNet-18's layers and wiring, with few channels and a small image. */
+void build_narrow_resnet18(network *built, const gr_allocator *allocator);
 
 void destroy_network(network *built);
 

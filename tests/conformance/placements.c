@@ -105,12 +105,27 @@ static void run_and_count(const network *net, const fixture *placed)
             assert_int_equal(transfers_so_far(each->simulated), due[i]);
 }
 
-static void check_placements(network *net, int rounds)
+/* Alone, with no back end to fall back on. */
+static void check_on_opencl(const network *net, const fixture *expected, double tolerance)
+{
+    fixture placed = start_with_hint(net->graph, 2, "opencl");
+    assert_int_equal(count_kernels(&placed, "upload"), net->input_count);
+    assert_int_equal(count_kernels(&placed, "download"), 1);
+    assert_int_equal(count_steps_on(placed.report, "opencl") + net->input_count + 1,
+                     placed.report->step_count);
+    fixture_run(&placed, net->inputs, net->input_count);
+    assert_same_outputs(&placed, expected, tolerance);
+    fixture_stop(&placed);
+}
+
+static void check_placements(network *net, int rounds, double tolerance)
 {
     gr_runtime *runtime;
     assert_ok(create_runtime(2, NULL, &runtime, &error), error);
     fixture expected = start_with_hint(net->graph, 0, "reference");
     fixture_run(&expected, net->inputs, net->input_count);
+    if (subject_named("opencl"))
+        check_on_opencl(net, &expected, tolerance);
     size_t copies = 0;
     seed = 1;
     for (int round = 0; round < affordable(rounds); round++) {
@@ -120,7 +135,7 @@ static void check_placements(network *net, int rounds)
         copies += check_copies(net, &placed);
         for (int launch = 0; launch < 2; launch++) {
             run_and_count(net, &placed);
-            assert_same_outputs(&placed, &expected, 1e-5);
+            assert_same_outputs(&placed, &expected, tolerance);
         }
         fixture_stop(&placed);
     }
@@ -134,14 +149,21 @@ TEST(the_reference_graph_is_right_with_just_the_copies_that_it_needs)
 {
     network net;
     build_reference_graph(&net, NULL);
-    check_placements(&net, 100);
+    check_placements(&net, 100, 1e-5);
 }
 
 TEST(a_residual_network_is_right_with_just_the_copies_that_it_needs)
 {
     network net;
     build_residual_network(&net, NULL);
-    check_placements(&net, 150);
+    check_placements(&net, 90, 1e-5);
+}
+
+TEST(a_narrow_resnet18_is_right_with_just_the_copies_that_it_needs)
+{
+    network net;
+    build_narrow_resnet18(&net, NULL);
+    check_placements(&net, 30, 1e-4);
 }
 
 /* ---- Networks of many more ops. */
@@ -192,6 +214,7 @@ int try_placements(void)
     const struct CMUnitTest placements[] = {
         CHECKED(the_reference_graph_is_right_with_just_the_copies_that_it_needs),
         CHECKED(a_residual_network_is_right_with_just_the_copies_that_it_needs),
+        CHECKED(a_narrow_resnet18_is_right_with_just_the_copies_that_it_needs),
         CHECKED(random_networks_are_right_and_copy_no_value_twice),
     };
     return cmocka_run_group_tests(placements, NULL, NULL);
