@@ -24,7 +24,10 @@ static const char program[] =
     "    shared[get_local_id(0)] = x[get_global_id(0)];\n"
     "    barrier(CLK_LOCAL_MEM_FENCE);\n"
     "    x[get_global_id(0)] = shared[get_global_size(0) - 1 - get_global_id(0)];\n"
-    "}\n";
+    "}\n"
+    "kernel void takes_int(global float *x, int gain) {}\n"
+    "kernel void takes_buffer(global float *x, global float *offset) {}\n"
+    "kernel void takes_long(long x) {}\n";
 
 static gr_status refuse(gr_call *call)
 {
@@ -155,7 +158,45 @@ TEST(a_kernel_that_does_not_fit_its_function_is_explained)
     assert_invalid(&wrong, "misspelt");
 }
 
+TEST(an_argument_of_the_right_size_and_the_wrong_type_is_refused)
+{
+    skip_without_opencl();
+    gr_function wrong = reverse;
+    wrong.name = "takes_long";
+    assert_invalid(&wrong, "must be a global pointer, for port 'x'");
+    wrong.name = "takes_buffer";
+    wrong.attributes = &tag_attributes[0];
+    wrong.attribute_count = 1;
+    assert_invalid(&wrong, "must be a long, for attribute 'offset'");
+    wrong.name = "takes_int";
+    wrong.attributes = &tag_attributes[2];
+    assert_invalid(&wrong, "must be a float, for attribute 'gain'");
+}
+
 /* ---- The cache. */
+
+TEST(a_change_to_an_included_file_is_seen)
+{
+    skip_without_opencl();
+    char header[] = "/tmp/graphrun-header-XXXXXX";
+    int file = mkstemp(header);
+    require(file >= 0);
+    char source[256];
+    snprintf(source, sizeof source,
+             "# include \"%s\"\n"
+             "kernel void reverse(global float *x) { x[get_global_id(0)] = VALUE; }\n",
+             header);
+    gr_function filling = reverse;
+    filling.opencl_source = source;
+    for (int value = 1; value <= 2; value++) {
+        require(lseek(file, 0, SEEK_SET) == 0 && dprintf(file, "#define VALUE %d\n", value) > 0);
+        float each = (float)value;
+        gr_node *node;
+        assert_gives(build(&filling, GR_INTS(6), &node),
+                     (float[]){each, each, each, each, each, each});
+    }
+    require(close(file) == 0 && unlink(header) == 0);
+}
 
 /* Three nodes share the program, and no op brings in the library's own. */
 static void assert_compiles(int times)
@@ -238,6 +279,8 @@ int main(void)
         SPIED_ON(a_function_with_phases_is_one_work_group_and_may_work_in_place),
         SPIED_ON(a_function_that_a_kernel_cannot_stand_for_is_not_claimed),
         SPIED_ON(a_kernel_that_does_not_fit_its_function_is_explained),
+        SPIED_ON(an_argument_of_the_right_size_and_the_wrong_type_is_refused),
+        SPIED_ON(a_change_to_an_included_file_is_seen),
         SPIED_ON(programs_are_cached_and_a_bad_cache_only_costs_a_compilation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

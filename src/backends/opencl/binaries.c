@@ -34,10 +34,21 @@ static uint64_t hash_on(uint64_t hash, const void *data, size_t bytes)
     return hash;
 }
 
+/* A change to an included file would go unseen. */
+static bool includes_a_file(const char *source)
+{
+    for (const char *mark = strchr(source, '#'); mark; mark = strchr(mark + 1, '#'))
+        if (strncmp(mark + 1 + strspn(mark + 1, " \t"), "include", strlen("include")) == 0)
+            return true;
+    return false;
+}
+
 /* As the XDG specification asks, a folder that is not absolute is passed over. */
 static bool find_entry(const gri_cl_device *device, const char *source, const char *options,
                        entry *found)
 {
+    if (includes_a_file(source))
+        return false;
     char version[256] = "";
     device->cl.GetDeviceInfo(device->entry.id, CL_DEVICE_VERSION, sizeof version, version, NULL);
     const char *const parts[] = {device->entry.description, version, options, source};

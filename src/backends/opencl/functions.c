@@ -77,17 +77,47 @@ typedef struct arguments {
     cl_uint count; /* that the kernel has */
 } arguments;
 
-/* `role` ends the sentence "argument 2 must be ...", and `name` follows it. */
-static gr_status pass(arguments *list, const void *value, size_t bytes, const char *role,
-                      const char *name)
+typedef struct role {
+    size_t bytes;
+    const char *words; /* end the sentence "argument 2 must be ...", but for a name */
+} role;
+
+static const role buffer_role = {sizeof(cl_mem), "a global pointer, for port"};
+static const role integer_role = {sizeof(cl_long), "a long, for attribute"};
+static const role float_role = {sizeof(cl_float), "a float, for attribute"};
+static const role shape_role = {sizeof(cl_long8), "a long8, for the shape of port"};
+
+/* A driver checks only an argument's size: it would read a float's bits as an int, and follow a
+ * long as a buffer's handle. It need not know the types of a cached program, and gives a typedef's
+ * name as it is written, so only what is surely wrong is refused. */
+static bool may_play(const arguments *list, cl_uint place, const role *wanted)
+{
+    static const char *const mistakes[] = {"int", "uint", "double", "float2", "double8", "float16"};
+    const gri_cl_calls *cl = &list->draft->device->cl;
+    cl_kernel_arg_address_qualifier space;
+    if (cl->GetKernelArgInfo(list->kernel, place, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space,
+                             &space, NULL) != CL_SUCCESS)
+        return true;
+    if (wanted == &buffer_role)
+        return space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    char type[32] = "";
+    cl->GetKernelArgInfo(list->kernel, place, CL_KERNEL_ARG_TYPE_NAME, sizeof type, type, NULL);
+    for (size_t i = 0; i < GRI_COUNT(mistakes); i++)
+        if (strcmp(type, mistakes[i]) == 0)
+            return false;
+    return space == CL_KERNEL_ARG_ADDRESS_PRIVATE;
+}
+
+static gr_status pass(arguments *list, const void *value, const role *wanted, const char *name)
 {
     cl_uint place = list->next++;
-    if (place < list->count &&
-        list->draft->device->cl.SetKernelArg(list->kernel, place, bytes, value) == CL_SUCCESS)
+    const gri_cl_calls *cl = &list->draft->device->cl;
+    if (place < list->count && may_play(list, place, wanted) &&
+        cl->SetKernelArg(list->kernel, place, wanted->bytes, value) == CL_SUCCESS)
         return GR_OK;
     return GRI_FAIL(list->draft->error, GR_INVALID,
                     "argument %u of the OpenCL kernel '%s' must be %s '%s'", place,
-                    list->draft->operation->function->name, role, name);
+                    list->draft->operation->function->name, wanted->words, name);
 }
 
 static gr_status pass_attribute(arguments *list, const gr_function_attribute *attribute)
@@ -96,12 +126,10 @@ static gr_status pass_attribute(arguments *list, const gr_function_attribute *at
     int count;
     if (attribute->kind == GR_INT_ATTRIBUTE) {
         const int64_t *value = gr_operation_ints(operation, attribute->name, &count);
-        return pass(list, value ? value : &(int64_t){0}, sizeof *value, "a long, for attribute",
-                    attribute->name);
+        return pass(list, value ? value : &(int64_t){0}, &integer_role, attribute->name);
     }
     const float *value = gr_operation_floats(operation, attribute->name, &count);
-    return pass(list, value ? value : &(float){0}, sizeof *value, "a float, for attribute",
-                attribute->name);
+    return pass(list, value ? value : &(float){0}, &float_role, attribute->name);
 }
 
 static gr_status pass_shape(arguments *list, int port, const char *name)
@@ -112,7 +140,7 @@ static gr_status pass_shape(arguments *list, int port, const char *name)
     int64_t extents[GR_MAX_RANK] = {0};
     for (int axis = 0; tensor && axis < GR_MAX_RANK; axis++)
         extents[axis] = axis < tensor->rank ? tensor->shape[axis] : 1;
-    return pass(list, extents, sizeof extents, "a long8, for the shape of port", name);
+    return pass(list, extents, &shape_role, name);
 }
 
 /* The buffers are null for now, which shows whether the kernel takes them. */
@@ -124,8 +152,7 @@ static gr_status pass_all(const gri_cl_draft *draft, const gri_cl_launch *launch
                                                          sizeof list.count, &list.count, NULL),
                          "count a kernel's arguments", draft->error));
     for (int i = 0; i < function->port_count; i++)
-        GRI_TRY(pass(&list, &(cl_mem){NULL}, sizeof(cl_mem), "a global pointer, for port",
-                     function->ports[i].name));
+        GRI_TRY(pass(&list, &(cl_mem){NULL}, &buffer_role, function->ports[i].name));
     for (int i = 0; i < function->attribute_count; i++)
         if (is_scalar(&function->attributes[i]))
             GRI_TRY(pass_attribute(&list, &function->attributes[i]));

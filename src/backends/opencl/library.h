@@ -24,6 +24,7 @@
     EACH(Flush)                                                                                    \
     EACH(GetDeviceIDs)                                                                             \
     EACH(GetDeviceInfo)                                                                            \
+    EACH(GetKernelArgInfo)                                                                         \
     EACH(GetKernelInfo)                                                                            \
     EACH(GetKernelWorkGroupInfo)                                                                   \
     EACH(GetPlatformIDs)                                                                           \

@@ -118,7 +118,7 @@ static gr_status find_or_build(gri_cl_device *device, const char *source, cl_pro
         if (strcmp(device->programs.items[i].source, source) == 0)
             return GR_OK;
     }
-    GRI_TRY(build(device, source, LANGUAGE, program, error));
+    GRI_TRY(build(device, source, LANGUAGE " -cl-kernel-arg-info", program, error));
     gri_cl_program entry = {gri_arena_string(&device->arena, source), *program};
     if (entry.source && GRI_PUSH(&device->arena, &device->programs, entry))
         return GR_OK;
