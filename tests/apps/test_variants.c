@@ -1,6 +1,8 @@
 /* What the commands say of a plan with several variants. */
 #include "apps/spawn.h"
 
+#include <stdlib.h>
+
 #define MOVABLE "--hint", "cpu_gpu", "--plugin", "build/tests/test_device_plugin.so"
 
 static const char *text_in(const cJSON *object, const char *key)
@@ -42,6 +44,7 @@ TEST(bench_counts_the_runs_of_each_variant)
 
 int main(void)
 {
+    setenv("OCL_ICD_VENDORS", "absent", true); /* a real GPU would meet the hints */
     const struct CMUnitTest tests[] = {
         IN_FOLDER(inspect_lists_each_variant_with_its_steps),
         IN_FOLDER(bench_counts_the_runs_of_each_variant),

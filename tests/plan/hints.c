@@ -4,6 +4,7 @@
 #include "backends/backend.h"
 #include "run/runtime.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A convolution and the activation that can be fused with it. */
@@ -102,6 +103,7 @@ TEST(strict_mode_accepts_the_arm_hint_on_just_the_neon_instruction_sets)
 
 int main(void)
 {
+    setenv("OCL_ICD_VENDORS", "absent", true); /* a real GPU would meet the hints */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_arm_the_hints_cpu_and_arm_are_one_back_end_and_fuse),
         cmocka_unit_test(on_arm_an_unmet_hint_falls_back_to_arm),

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static gr_graph *graph;
@@ -320,6 +321,7 @@ TEST(children_inherit_a_hint_and_the_option_replaces_only_the_roots)
 
 int main(void)
 {
+    setenv("OCL_ICD_VENDORS", "absent", true); /* a real GPU would meet the hints */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(batch_norm_bias_residual_and_activation_join_the_convolution),
         cmocka_unit_test(subtraction_and_division_fold_with_their_operands_in_order),

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static gr_error error;
@@ -237,6 +238,7 @@ TEST(a_policy_is_told_the_kinds_and_their_speeds)
 
 int main(void)
 {
+    setenv("OCL_ICD_VENDORS", "absent", true); /* a real GPU would meet the hints */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(under_every_policy_steps_keep_to_their_cores_and_results_keep_their_bits),
         cmocka_unit_test(a_convolution_whose_shape_waits_for_the_run_keeps_to_its_cores),
