@@ -78,14 +78,18 @@ def print_table(arguments: argparse.Namespace, names: list[str], *flags: str) ->
 def main() -> None:
     parser = timing_parser(__doc__, NETWORKS_FOLDER)
     add = parser.add_argument
-    add("--backends", nargs="+", default=["cpu", "blas", "opencl"], help="default: %(default)s")
+    add("--backends", nargs="+", default=["cpu", "blas"], help="default: %(default)s")
+    add("--opencl-device", metavar="TEXT", help="adds opencl, on the device with that in its name")
     add("--plugin", type=Path, help="the simulated accelerator; default: that of graphrun's build")
     arguments = parser.parse_args()
     plugin = arguments.plugin or arguments.graphrun.parents[2] / "tests/test_device_plugin.so"
+    names, flags = arguments.backends, []
+    if arguments.opencl_device:
+        names, flags = [*names, "opencl"], [f"--opencl-device={arguments.opencl_device}"]
 
-    print_table(arguments, arguments.backends)
+    print_table(arguments, names, *flags)
     os.environ.update({f"TEST_DEVICE_{key}": value for key, value in ACCELERATOR.items()})
-    print_table(arguments, [*arguments.backends, "simulated"], f"--plugin={plugin.absolute()}")
+    print_table(arguments, [*names, "simulated"], *flags, f"--plugin={plugin.absolute()}")
     print_conditions(arguments, [])
 
 

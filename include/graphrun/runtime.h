@@ -27,7 +27,8 @@ typedef struct gr_runtime_options {
 
     const struct gr_registry *registry; /* the back ends that it holds now join the built-in ones */
     /* Part of the name of the device for the `opencl` back end. By default, the strongest GPU, or
-     * else the first device. */
+     * else the first device. The hint `auto` tries a device that is the host's processor only
+     * if this is given. */
     const char *opencl_device;
 
     /* Where there are fast and slow cores, each worker is bound to a kind before on_worker_start.

@@ -23,6 +23,7 @@ static gr_status enrol(gri_roster *roster, gri_device *device, gr_error *error)
 gr_status gri_roster_fill(gri_roster *roster, const gr_runtime_options *options, gr_error *error)
 {
     roster->arena = gri_arena_make(options->allocator);
+    roster->names_opencl_device = options->opencl_device != NULL;
 #ifdef GRI_WITH_OPENCL
     char *wanted = NULL;
     if (options->opencl_device &&

@@ -9,6 +9,7 @@
 typedef struct gri_roster {
     gri_arena arena;
     GRI_LIST(gri_device *) devices;
+    bool names_opencl_device; /* the options did */
 } gri_roster;
 
 gr_status gri_roster_fill(gri_roster *roster, const gr_runtime_options *options, gr_error *error);

@@ -77,7 +77,7 @@ static void explain_unit(const chooser *state, size_t index, size_t site, const 
         has_rivals = true;
     }
     if (!has_rivals) {
-        gri_error_append(text, ", and no other back end runs it");
+        gri_error_append(text, ", and no other candidate runs it");
     } else if (!is_fastest && winner && !winner->is_mixed) {
         gri_error_append(text, ", but ");
         append_contest(state, winner, text);
@@ -109,6 +109,7 @@ static gr_status place_by_unit(const chooser *state, const uint8_t *sites,
         if (!choices[i].assignment.reason)
             return GRI_NO_MEMORY(survey->error);
     }
+    placement->automatic.reason = "it has no work of its own to measure";
     placement->choices = choices;
     placement->choice_count = outline->automatic.count;
     return GR_OK;
@@ -226,7 +227,7 @@ gr_status gri_choose_placement(gr_runtime *runtime, const gr_graph *graph,
     chooser state = {0};
     gri_survey *survey = &state.survey;
     placement->is_measured = true;
-    placement->automatic = (gri_assignment){"cpu", "no other back end runs it"};
+    placement->automatic = (gri_assignment){"cpu", "no other candidate runs it"};
     GRI_TRY(gri_make_survey(runtime, graph, options, arena, survey, error));
     if (!offers_a_choice(survey->prices.outline))
         return GR_OK;

@@ -54,16 +54,26 @@ static gr_status add_site(gri_survey *survey, const gri_backend *backend)
     return description ? GR_OK : GRI_NO_MEMORY(survey->error);
 }
 
-/* The back ends that claim every leaf are the host's own, and `reference`. */
+/* The back ends that claim every leaf are the host's own, and `reference`. OpenCL on the host's
+ * processor takes seconds to rehearse, to run a GPU's kernels on the cores that `cpu` has: it is
+ * tried only on request. */
+static bool is_a_rival(const gri_venue *venue, const gri_backend *backend)
+{
+    const gri_device *device = backend->device;
+    if (!backend->claims || (device && device->is_withdrawn) ||
+        gri_obstacle_to(backend, &venue->target))
+        return false;
+    bool is_opencl_on_host = device && device->is_own && device->opened.kind == GR_CPU;
+    return !is_opencl_on_host || venue->roster.names_opencl_device;
+}
+
 static gr_status find_sites(gri_survey *survey)
 {
     const gri_venue *venue = &survey->runtime->venue;
     GRI_TRY(add_site(survey, gri_default_backend(&venue->target)));
     const gri_backend *backend;
     for (size_t i = 0; (backend = gri_backend_at(&venue->roster, i)); i++)
-        if (backend->claims && survey->outlining.site_count < GRI_MAX_SITES &&
-            !(backend->device && backend->device->is_withdrawn) &&
-            !gri_obstacle_to(backend, &venue->target))
+        if (survey->outlining.site_count < GRI_MAX_SITES && is_a_rival(venue, backend))
             GRI_TRY(add_site(survey, backend));
     return GR_OK;
 }

@@ -2,11 +2,11 @@
 
 #include "costs/stage.h"
 
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* Whatever else the machine does can only add to a time, so each unit's is its least. The first run
- * is slow for other reasons too: cold caches, and programs that a driver compiles late. */
+/* The first run is slow for reasons of its own: cold caches, and programs that a driver compiles
+ * late. */
 enum {
     LEAST_RUNS = 3,
     MOST_RUNS = 20,
@@ -27,9 +27,24 @@ typedef struct measurement {
     gr_trace *trace;
     size_t capacity;
     step_time *steps;
-    double *latest; /* by unit */
-    double *least;
+    bool is_queued;
+    size_t runs;
+    double (*samples)[MOST_RUNS]; /* by unit */
+    double *times;
 } measurement;
+
+static int by_value(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double gri_typical_time(double *samples, size_t count, bool is_queued)
+{
+    qsort(samples, count, sizeof *samples, by_value);
+    return samples[is_queued ? (count - 1) / 2 : 0];
+}
 
 /* A step's tiles are taken to be shared evenly. Unlike the span from its first tile to its last,
  * that is not stretched by the steps and the runs beside it. */
@@ -38,7 +53,7 @@ static void read_trace(measurement *state)
     const gri_plan_report *report = &state->stage.plan->report;
     size_t unit_count = state->rehearsal.outline.units.count;
     memset(state->steps, 0, report->step_count * sizeof *state->steps);
-    memset(state->latest, 0, unit_count * sizeof *state->latest);
+    size_t run = state->runs++;
     gr_event event = {.size = sizeof event};
     for (size_t i = 0; gr_trace_event(state->trace, i, &event); i++) {
         size_t step = (event.step - (uintptr_t)report->steps) / sizeof *report->steps;
@@ -50,10 +65,10 @@ static void read_trace(measurement *state)
         uint32_t unit = state->rehearsal.units_of_steps[i];
         step_time step = state->steps[i];
         if (unit != GR_NONE && step.tiles > 0)
-            state->latest[unit] += step.busy / (double)gri_min(step.tiles, threads);
+            state->samples[unit][run] += step.busy / (double)gri_min(step.tiles, threads);
     }
     for (size_t i = 0; i < unit_count; i++)
-        state->least[i] = fmin(state->least[i], state->latest[i]);
+        state->times[i] = gri_typical_time(state->samples[i], state->runs, state->is_queued);
 }
 
 /* How many tiles a function has shows only in a run, so the trace may have to grow. */
@@ -84,7 +99,7 @@ static bool takes(const measurement *state, size_t unit)
 static bool is_far_behind(const measurement *state)
 {
     for (size_t i = 0; i < state->rehearsal.outline.units.count; i++)
-        if (takes(state, i) && state->least[i] < 2 * state->survey->prices.times[i][GRI_HOST_SITE])
+        if (takes(state, i) && state->times[i] < 2 * state->survey->prices.times[i][GRI_HOST_SITE])
             return false;
     return true;
 }
@@ -92,12 +107,12 @@ static bool is_far_behind(const measurement *state)
 static gr_status rehearse(measurement *state, gr_error *error)
 {
     double spent = 0;
-    for (int runs = 1; runs <= MOST_RUNS; runs++) {
+    while (state->runs < MOST_RUNS) {
         double time;
         GRI_TRY(run_traced(state, &time, error));
         read_trace(state);
-        spent += runs > 1 ? time : 0;
-        if ((runs >= LEAST_RUNS && spent > patience) ||
+        spent += state->runs > 1 ? time : 0;
+        if ((state->runs >= LEAST_RUNS && spent > patience) ||
             (spent > patience_when_behind && is_far_behind(state)))
             break;
     }
@@ -112,8 +127,8 @@ static bool store_times(measurement *state)
     for (size_t i = 0; i < outline->units.count; i++) {
         const char *work = outline->units.items[i].work;
         const double *known = gri_names_find(&by_work, work);
-        if (takes(state, i) && (!known || state->least[i] < *known) &&
-            !gri_names_put(&by_work, state->rehearsal.arena, work, &state->least[i]))
+        if (takes(state, i) && (!known || state->times[i] < *known) &&
+            !gri_names_put(&by_work, state->rehearsal.arena, work, &state->times[i]))
             return false;
     }
     for (size_t i = 0; i < outline->units.count; i++) {
@@ -137,12 +152,10 @@ static gr_status measure(measurement *state, gr_error *error)
         return GRI_FAIL(error, GR_FAILED,
                         "the graph's shapes change from one compilation to the next");
     state->steps = GRI_NEW(arena, step_time, report->step_count);
-    state->latest = GRI_NEW(arena, double, unit_count);
-    state->least = GRI_NEW(arena, double, unit_count);
-    if (!state->steps || !state->latest || !state->least)
+    state->samples = gri_arena_allocate(arena, unit_count, sizeof *state->samples);
+    state->times = GRI_NEW(arena, double, unit_count);
+    if (!state->steps || !state->samples || !state->times)
         return GRI_NO_MEMORY(error);
-    for (size_t i = 0; i < unit_count; i++)
-        state->least[i] = INFINITY;
     for (size_t i = 0; i < report->step_count; i++)
         state->capacity = gri_min(state->capacity + report->steps[i].tiles, MOST_EVENTS);
     GRI_TRY(rehearse(state, error));
@@ -153,6 +166,8 @@ gr_status gri_measure_units(const gri_survey *survey, size_t site, gr_error *err
 {
     gri_arena arena = gri_arena_make(&survey->arena->allocator);
     measurement state = {survey, survey->outlining};
+    const gri_device *device = survey->outlining.sites[site]->device;
+    state.is_queued = device && device->calls->notify;
     state.rehearsal.kind = GRI_UNIT_BY_UNIT;
     state.rehearsal.site = site;
     state.rehearsal.arena = &arena;

@@ -5,6 +5,7 @@
 #include "support/test_device.h"
 
 #include "base/costs.h"
+#include "costs/units.h"
 
 #include <string.h>
 
@@ -284,6 +285,61 @@ TEST(a_second_compilation_measures_nothing)
     close_scene(&self);
 }
 
+TEST(late_news_from_a_queue_does_not_make_the_next_step_look_free)
+{
+    assert_true(gri_typical_time((double[]){900, 100, 2, 101, 99}, 5, true) == 100);
+    assert_true(gri_typical_time((double[]){900, 100}, 2, true) == 100);
+    assert_true(gri_typical_time((double[]){900, 120, 100, 130}, 4, false) == 100);
+}
+
+TEST(a_view_is_not_said_to_lack_other_back_ends)
+{
+    scene self = open_scene((test_device_settings){0}, NULL);
+    gr_node *root = gr_root(self.graph);
+    add_result(root, add_op(root, "flat", "Flatten", add_x(root)), "flat_x");
+    add_result(root, add_chain(root, add_source(root, "z", GR_INTS(SIDE, SIDE)), false), "y");
+    compile_with(&self, TIMES({HOST, "", 1000}));
+    assert_placed(&self, "Flatten", HOST, "it has no work of its own to measure");
+    close_scene(&self);
+}
+
+static bool has_times_for(const gr_costs *costs, const char *name)
+{
+    for (size_t i = 0; i < costs->tables.count; i++)
+        if (strcmp(costs->tables.items[i].device.name, name) == 0)
+            return true;
+    return false;
+}
+
+static void restart_with_opencl(scene *self, const char *device)
+{
+    gr_error error;
+    gr_runtime_destroy(self->runtime);
+    gr_runtime_options options = {sizeof options, .opencl_device = device};
+    assert_ok(gr_runtime_create(2, &options, &self->runtime, &error), error);
+}
+
+TEST(opencl_on_the_hosts_processor_is_tried_only_on_request)
+{
+    scene self = open_chain((test_device_settings){0});
+    gr_error error;
+    restart_with_opencl(&self, NULL);
+    if (try_compiling(&self, "opencl", &error) != GR_OK ||
+        try_compiling(&self, "gpu", &error) == GR_OK) {
+        close_scene(&self);
+        skip();
+    }
+    assert_ok(gr_costs_create(&self.costs, &error), error);
+    compile(&self, "auto");
+    assert_false(has_times_for(self.costs, "opencl"));
+
+    restart_with_opencl(&self, "");
+    compile_with(&self, TIMES({"opencl", "", 1000}, {HOST, "", 1e6}));
+    assert_placed(&self, "Exp", "opencl", "the whole graph takes");
+    assert_right(&self);
+    close_scene(&self);
+}
+
 TEST(no_device_is_opened_without_the_hint)
 {
     scene self = open_chain((test_device_settings){0});
@@ -503,6 +559,9 @@ int main(void)
         cmocka_unit_test(another_hint_pins_its_node),
         cmocka_unit_test(what_follows_a_product_stays_fused_into_it),
         cmocka_unit_test(a_second_compilation_measures_nothing),
+        cmocka_unit_test(late_news_from_a_queue_does_not_make_the_next_step_look_free),
+        cmocka_unit_test(a_view_is_not_said_to_lack_other_back_ends),
+        cmocka_unit_test(opencl_on_the_hosts_processor_is_tried_only_on_request),
         cmocka_unit_test(no_device_is_opened_without_the_hint),
         cmocka_unit_test(a_device_that_fails_its_rehearsal_is_left_out_with_the_reason),
         cmocka_unit_test(a_graph_that_fails_on_made_up_inputs_stays_on_the_host),
