@@ -128,7 +128,7 @@ TEST(a_wrong_call_is_explained)
     is_wrong_call("no policy named 'best'", COMPARE, "--shape=tree", "--baseline=best");
     is_wrong_call("exclude each other", COMPARE, "--shape=tree", "--json", "--csv");
     is_wrong_call("--seeds takes a whole number from 1", COMPARE, "--seeds=0");
-    is_wrong_call("--threads is not a flag of 'compare'", COMPARE, "--threads=2");
+    is_wrong_call("--runs is not a flag of 'compare'", COMPARE, "--runs=2");
 }
 
 int main(void)
