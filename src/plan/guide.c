@@ -9,7 +9,8 @@ static const double time_per_flop = 0.02;
 static const double time_per_byte = 0.05;
 static const double time_per_tile = 1000; /* all that is known of a C function */
 static const double time_per_handover = 500;
-/* A device is taken to be as fast as all the cores together, and the host only starts its steps. */
+/* A device is taken to be as fast as all the cores together. Its time counts as the task's, though
+ * the slot is free meanwhile: on an edge it would vanish between tasks on the same slot. */
 static const double time_to_enqueue = 5000;
 /* On a core that may not run a step. The scheduler would pass the step on, so this is only to
  * dissuade. */
@@ -20,7 +21,7 @@ static const gr_link between_caches = {.time_per_byte = 0.05};
 typedef struct estimate {
     double work; /* the time on one of the fastest cores */
     size_t tiles;
-    double delay; /* from then until its successors may start */
+    double on_device; /* further time, whichever core starts it */
     double bytes_in;
     double bytes_out;
 } estimate;
@@ -76,7 +77,8 @@ static double cost_on(const gri_kinds *kinds, uint32_t kind, gri_cores cores, co
         helpers -= helping;
     }
     double time = task->work * GRI_FULL_SPEED / speed;
-    return gri_kind_is_among(&kinds->items[kind], cores) ? time : time * forbidden_factor;
+    bool is_allowed = gri_kind_is_among(&kinds->items[kind], cores);
+    return (is_allowed ? time : time * forbidden_factor) + task->on_device;
 }
 
 static gri_kinds kinds_of(const gri_compilation *compilation)
@@ -115,8 +117,7 @@ static bool describe_problem(const gri_compilation *compilation, gr_problem *pro
         for (uint32_t e = first; e < first + program->tasks[task].successor_count; e++) {
             uint32_t next = program->successors[e];
             double bytes = gri_earlier(estimates[task].bytes_out, estimates[next].bytes_in);
-            edges[e] =
-                (gr_dependency){task, next, time_per_handover + estimates[task].delay, bytes};
+            edges[e] = (gr_dependency){task, next, time_per_handover, bytes};
         }
     }
     return true;

@@ -84,6 +84,43 @@ TEST(the_hosts_part_of_a_run_goes_on_while_the_device_is_held)
     }
 }
 
+static gr_status note_starts(gr_call *call)
+{
+    *(size_t *)gr_call_user(call) = test_device_count(device).calls[TEST_START];
+    return GR_OK;
+}
+
+/* The function's bytes put its estimate between the time to start the product and to compute it.
+ * In the host's memory, the product is the last step of its branch. */
+static size_t count_starts_before_function(const char *policy, bool uses_host_memory)
+{
+    static float zeros[500][500];
+    set_up((test_device_settings){.uses_host_memory = uses_host_memory});
+    size_t starts = 0;
+    gr_node *function = gr_create_function_node(
+        root, "host",
+        FUNCTION(note_starts, PORTS({"x", GR_IN, GR_FLOAT32, GR_ANY}), .user = &starts));
+    gr_create_edge(add_source(root, "large", GR_INTS(500, 500)), function, GR_ALL_TO_ALL, 0, 0);
+    gr_node *square = add_source(root, "square", GR_INTS(160, 160));
+    add_result(root, add_op(root, NULL, "MatMul", square, square), "y");
+    gr_compile_options options = {sizeof options, .hint = "test,cpu"};
+    assert_ok(gr_find_policy(NULL, policy, &options.policy, &error), error);
+    fixture running = fixture_start_with(registry, graph, 0, &options);
+    gr_tensor inputs[] = {{zeros, GR_FLOAT32, 2, {500, 500}}, {zeros, GR_FLOAT32, 2, {160, 160}}};
+    fixture_run(&running, inputs, 2);
+    fixture_stop(&running);
+    tear_down();
+    return starts;
+}
+
+TEST(a_policy_starts_long_work_on_the_device_before_shorter_work_on_the_only_slot)
+{
+    static const char *const policies[] = {"critical-path", "heft", "search"};
+    for (size_t i = 0; i < sizeof policies / sizeof *policies; i++)
+        for (int is_shared = 0; is_shared < 2; is_shared++)
+            assert_int_equal(count_starts_before_function(policies[i], is_shared), 1);
+}
+
 TEST(with_no_workers_a_wait_gives_up_on_a_held_device_and_can_be_taken_up_again)
 {
     fixture running = start_chain(0, false);
@@ -202,6 +239,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_only_worker_finishes_another_run_while_the_device_is_held),
         cmocka_unit_test(the_hosts_part_of_a_run_goes_on_while_the_device_is_held),
+        cmocka_unit_test(
+            a_policy_starts_long_work_on_the_device_before_shorter_work_on_the_only_slot),
         cmocka_unit_test(
             with_no_workers_a_wait_gives_up_on_a_held_device_and_can_be_taken_up_again),
         cmocka_unit_test(a_cancelled_run_ends_only_once_the_device_has_let_go),
