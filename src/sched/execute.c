@@ -87,7 +87,8 @@ static void run_watched_tile(visit *at, const gri_task *task)
     at->leaving = at->leaving || end >= at->thread->until;
     if (job->in_background && end >= at->thread->next_courtesy) {
         sched_yield();
-        at->thread->next_courtesy = end + GRI_COURTESY_TIME;
+        /* From now, or a long yield would bring another after every tile. */
+        at->thread->next_courtesy = uv_hrtime() + GRI_COURTESY_TIME;
     }
 }
 
