@@ -22,10 +22,10 @@ static inline void use_topology(const char *name)
         setenv("HWLOC_CPUKINDS_RANKING", "none", 1);
         return;
     }
-    const char *root = getenv("GRAPHRUN_SOURCE_DIR");
-    require(root);
+    const char *source = getenv("GRAPHRUN_SOURCE_DIR");
+    require(source);
     char path[4096];
-    snprintf(path, sizeof path, "%s/tests/sched/topologies/%s.xml", root, name);
+    snprintf(path, sizeof path, "%s/tests/sched/topologies/%s.xml", source, name);
     use_topology_file(path);
 }
 
