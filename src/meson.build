@@ -43,6 +43,8 @@ internal_dep = declare_dependency(
 simulator_library = static_library('simulator', 'sched/simulator.c', dependencies: internal_dep)
 simulator_dep = declare_dependency(link_with: simulator_library, dependencies: internal_dep)
 
+subdir('export')
+
 import('pkgconfig').generate(
   libraries,
   description: 'Neural networks and C functions in one dataflow graph',

@@ -33,6 +33,11 @@ const command commands[] = {
     {"devices", DEVICES, devices_command, .summary = "List the back ends that a hint can name",
      .examples = "graphrun devices\n"
                  "graphrun devices --plugin npu.so --json\n"},
+    {"export", EXPORT, export_command, "FILE",
+     .summary = "Write it as two C files for a microcontroller",
+     .examples =
+         "graphrun export model.onnx --target helium --name keywords -o firmware/\n"
+         "graphrun export model.onnx --target cortex-m4 --name kws --rounding fixed -o .\n"},
     {0},
 };
 
@@ -48,7 +53,11 @@ const flag flags[] = {
      "read .npy, .pb, PNG, JPEG or raw; unnamed ones go in order", .short_name = "-i"},
     {"--output", "[NAME=]PATH", WORDS, FIELD(outputs), RUN | BENCH,
      "write an output, or an inner value, as .npy", .short_name = "-o"},
-    {"--shape", "[NAME=]SHAPE", WORDS, FIELD(shapes), READING,
+    {"--output", "DIR", WORD, FIELD(folder), EXPORT, "the folder for NAME.h and NAME.c",
+     .short_name = "-o"},
+    {"--target", "T", WORD, FIELD(target), EXPORT, "generic, neon, cortex-m4 or helium"},
+    {"--name", "NAME", WORD, FIELD(name), EXPORT, "of the files, and of the function NAME_run"},
+    {"--shape", "[NAME=]SHAPE", WORDS, FIELD(shapes), READING | EXPORT,
      "an input's shape, as 1x3x224x224; or SYMBOL=N"},
     {"--resize", "N", NUMBER, FIELD(resize), READING, "scale an image's shorter side to N",
      .minimum = 1, .maximum = LONGEST_SIDE},
@@ -67,7 +76,7 @@ const flag flags[] = {
     {"--json", NULL, SWITCH, FIELD(json), READING | DEVICES, "print JSON"},
     {"--dot", NULL, SWITCH, FIELD(dot), INSPECT, "print the steps for Graphviz",
      .excludes = "--json"},
-    {"--plugin", "LIB", WORDS, FIELD(plugins), COMPILING | DEVICES,
+    {"--plugin", "LIB", WORDS, FIELD(plugins), COMPILING | DEVICES | EXPORT,
      "load C functions, policies and back ends from a library"},
     {"--policy", "P", WORD, FIELD(policy), COMPILING,
      "what orders the steps, such as heft (default: steal)"},
@@ -77,7 +86,7 @@ const flag flags[] = {
     {"--costs", "FILE", WORD, FIELD(costs), COMPILING,
      "keep what --hint auto measures in this file"},
     {"--strict", NULL, SWITCH, FIELD(strict), COMPILING, "fail if a hint cannot be met"},
-    {"--rounding", "MODE", WORD, FIELD(rounding), COMPILING,
+    {"--rounding", "MODE", WORD, FIELD(rounding), COMPILING | EXPORT,
      "of int8 sums: onnx (default), or fixed as in CMSIS-NN"},
     {"--no-winograd", NULL, SWITCH, FIELD(no_winograd), COMPILING,
      "keep 3x3 convolutions to their direct sums"},
@@ -85,7 +94,7 @@ const flag flags[] = {
      "portable, avx2[-vnni], avx512[-vnni] or neon (default: best)"},
     {"--opencl-device", "TEXT", WORD, FIELD(opencl_device), COMPILING | DEVICES,
      "part of its name (default: the strongest GPU)"},
-    {"--limit", "NAME=N", WORDS, FIELD(limits), COMPILING,
+    {"--limit", "NAME=N", WORDS, FIELD(limits), COMPILING | EXPORT,
      "as memory=2G; or file, nodes, nesting, rank, pixels"},
     {"--help", NULL, SWITCH, FIELD(help), EVERY_COMMAND, "print this help", .short_name = "-h"},
     {"--version", NULL, SWITCH, FIELD(version), EVERY_COMMAND, "print the version"},

@@ -12,6 +12,7 @@ graphrun_program = executable(
     'devices.c',
     'elements.c',
     'environment.c',
+    'export.c',
     'help.c',
     'image.c',
     'image_input.c',
@@ -51,7 +52,7 @@ graphrun_program = executable(
     'times.c',
   ),
   onnx_schema[1],
-  dependencies: [internal_dep, image_libraries],
+  dependencies: [export_dep, image_libraries],
   # A plug-in must call the copy of the library that is in the program. So all of that is linked and
   # exported, and none of the program's own names, which would replace a plug-in's. With the shared
   # library's soname, the program also satisfies a plug-in that was linked to that.

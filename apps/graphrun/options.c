@@ -24,13 +24,16 @@ static bool is_spelt(const char *word, const char *name)
     return name && strlen(name) == length && strncmp(word, name, length) == 0;
 }
 
-/* The flag of a word such as "--runs" or "--runs=5", or NULL. */
-static const flag *find_flag(const char *word)
+/* The flag of a word such as "--runs" or "--runs=5", or NULL. Of two that are spelt alike, it is
+ * the command's own. */
+static const flag *find_flag(const parser *state, const char *word)
 {
+    const flag *found = NULL;
     for (const flag *row = flags; row->name; row++)
-        if (is_spelt(word, row->name) || is_spelt(word, row->short_name))
-            return row;
-    return NULL;
+        if ((is_spelt(word, row->name) || is_spelt(word, row->short_name)) &&
+            (!found || row->commands & state->given->command->bit))
+            found = row;
+    return found;
 }
 
 static gr_status refuse_unknown_flag(const char *word, gr_error *error)
@@ -73,7 +76,7 @@ static gr_status parse_number(const flag *row, const char *text, int *number, gr
 
 static gr_status parse_flag(parser *state, const char *word, gr_error *error)
 {
-    const flag *row = find_flag(word);
+    const flag *row = find_flag(state, word);
     if (!row)
         return refuse_unknown_flag(word, error);
     state->seen[row - flags] = true;
@@ -86,7 +89,7 @@ static gr_status parse_flag(parser *state, const char *word, gr_error *error)
     }
     if (value)
         value++;
-    else if (state->next < state->end && !find_flag(*state->next))
+    else if (state->next < state->end && !find_flag(state, *state->next))
         value = *state->next++;
     if (!value || !*value)
         return GRI_FAIL(error, WRONG_CALL, "%.*s needs a value: %s", (int)strcspn(word, "="), word,
@@ -138,7 +141,7 @@ static gr_status check_flags(const parser *state, gr_error *error)
         if (!(row->commands & chosen->bit))
             return GRI_FAIL(error, WRONG_CALL, "'graphrun %s' does not take %s",
                             *chosen->name ? chosen->name : chosen->operand, row->name);
-        if (row->excludes && state->seen[find_flag(row->excludes) - flags])
+        if (row->excludes && state->seen[find_flag(state, row->excludes) - flags])
             return GRI_FAIL(error, WRONG_CALL, "%s cannot go with %s", row->name, row->excludes);
     }
     return GR_OK;

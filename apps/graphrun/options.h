@@ -32,6 +32,9 @@ typedef struct options {
     const char *instruction_set;
     const char *opencl_device;
     const char *rounding;
+    const char *target;
+    const char *name;
+    const char *folder;
     int threads;
     int runs;
     int resize;  /* or 0 */
@@ -55,6 +58,7 @@ enum {
     INSPECT = 1 << 2,
     CHECK = 1 << 3,
     DEVICES = 1 << 4,
+    EXPORT = 1 << 5,
     EVERY_COMMAND = INT32_MAX,
 };
 
@@ -103,6 +107,7 @@ void print_help(const command *topic);
 gr_status run_command(const environment *shared, gr_error *error);
 gr_status bench_command(const environment *shared, gr_error *error);
 gr_status inspect_command(const environment *shared, gr_error *error);
+gr_status export_command(const environment *shared, gr_error *error);
 gr_status check_command(const environment *shared, gr_error *error);
 gr_status devices_command(const environment *shared, gr_error *error);
 

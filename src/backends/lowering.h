@@ -14,6 +14,10 @@ typedef struct gri_target {
     size_t l2_bytes;
     size_t threads; /* at least 1. It may shape the tiles, but never change a result's bits */
     bool allows_winograd;
+
+    /* For export. */
+    bool is_serial; /* steps run in their order, and write the outputs to the caller's memory */
+    const struct gri_backend *sole_backend; /* takes every op, whatever its hint; or NULL */
 } gri_target;
 
 /* One call of a step's function. The tiles of a step may run at once, in any order. */
@@ -41,8 +45,16 @@ typedef struct gri_step {
 
     /* A bit for each input that outputs[0], which has its size, may overwrite. */
     unsigned in_place;
+    /* On a serial target the sizes may differ, and the output may overlap such an input wherever it
+     * starts at least this many bytes before it. */
+    size_t lead;
     bool flushes_denormals;
 } gri_step;
+
+static inline bool gri_may_overwrite(const gri_step *step, size_t port)
+{
+    return port < sizeof step->in_place * 8 && step->in_place >> port & 1;
+}
 
 /* The memory behind a value and its views. */
 typedef struct gri_buffer {
@@ -57,6 +69,7 @@ typedef struct gri_buffer {
     struct gri_buffer *next_copy; /* the same bytes in another memory */
 
     /* Set by the last passes. */
+    size_t output_number;    /* on a serial target: from 1, the output whose memory it has */
     bool is_retired;         /* its bytes are free, or have been taken over */
     struct gri_buffer *heir; /* the one that took them over */
     size_t offset;           /* in the arena; on a device, the number of its block */

@@ -43,7 +43,11 @@ static const gri_operand *operand_of(gr_plan *plan, gri_value *value)
         return borrow_from_caller(plan, operand, input) ? operand : NULL;
     }
     operand->storage = value->buffer->device ? GRI_ON_DEVICE : GRI_IN_ARENA;
-    operand->place = value->buffer->offset;
+    operand->place = origin->offset;
+    if (origin->output_number > 0) {
+        operand->storage = GRI_IN_OUTPUT;
+        operand->place = origin->output_number - 1;
+    }
     return operand;
 }
 

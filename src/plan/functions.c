@@ -135,14 +135,20 @@ static bool borrows_its_bytes(const gri_value *value)
     return value->buffer && (value->buffer->owner != value || value->buffer->may_be_shared);
 }
 
+static bool is_the_callers(const gri_value *value)
+{
+    return !value->buffer || !gri_origin_of(value->buffer)->writer;
+}
+
 /* Makes an in-out output the same bytes as its input. A constant, or borrowed bytes, are copied
- * first, in each run. */
+ * first, in each run; and so is the input of a bundle, which is never written. */
 static gr_status continue_in_place(gri_compilation *compilation, gri_leaf *leaf, size_t output)
 {
     gri_lowering *lowering = &compilation->lowering;
     const gri_function_port *port = &leaf->node->function->outputs[output];
     gri_value **input = &leaf->inputs[port->counterpart];
-    if ((gri_is_constant(*input) || borrows_its_bytes(*input)) &&
+    bool spares_caller = compilation->target.is_serial && is_the_callers(*input);
+    if ((gri_is_constant(*input) || borrows_its_bytes(*input) || spares_caller) &&
         (*input)->tensor.type != GR_POINTER) {
         GRI_TRY(gri_move_value(lowering, input, NULL));
         GRI_TRY(gri_emit_copy(lowering, input));

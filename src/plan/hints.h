@@ -29,6 +29,8 @@ void gri_append_obstacle(const gri_hint_reader *reader, gr_error *text);
 /* A target has `cpu` or `arm` and never both, so that no boundary between them stops fusion. */
 static inline const gri_backend *gri_default_backend(const gri_target *target)
 {
+    if (target->sole_backend)
+        return target->sole_backend;
     return target->is_arm ? &gri_arm_backend : &gri_cpu_backend;
 }
 

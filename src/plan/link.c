@@ -73,6 +73,8 @@ static void add_tasks(linking *state, const gri_emitted *step)
 
 gr_status gri_link_steps(gri_compilation *compilation)
 {
+    if (compilation->target.is_serial)
+        return GR_OK;
     gr_plan *plan = compilation->plan;
     gri_emitted *const *steps = compilation->lowering.steps.items;
     size_t count = compilation->lowering.steps.count;

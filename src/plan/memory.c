@@ -180,25 +180,20 @@ static gr_status allocate(planner *state, gri_buffer *buffer)
     return take_gaps(state, start, end);
 }
 
-static bool may_overwrite(const gri_step *step, size_t port)
-{
-    return port < sizeof step->in_place * 8 && step->in_place >> port & 1;
-}
-
 /* The input buffer that the step's first output can take over, or NULL. */
 static gri_buffer *overwritable_input(const planner *state)
 {
     const gri_step *step = &state->step->step;
     for (size_t port = 0; port < step->input_count; port++) {
         gri_buffer *buffer =
-            may_overwrite(step, port) && step->inputs[port] ? step->inputs[port]->buffer : NULL;
+            gri_may_overwrite(step, port) && step->inputs[port] ? step->inputs[port]->buffer : NULL;
         bool usable = buffer && gri_origin_of(buffer)->writer && !buffer->is_output &&
                       bytes_of(buffer) == bytes_of(step->outputs[0]->buffer) &&
                       is_finished_with(state, buffer);
         /* The same bytes may arrive at another port too, as in x + Conv(x). */
         for (size_t other = 0; usable && other < step->input_count; other++)
             usable = !step->inputs[other] || step->inputs[other]->buffer != buffer ||
-                     may_overwrite(step, other);
+                     gri_may_overwrite(step, other);
         if (usable)
             return buffer;
     }
@@ -241,6 +236,8 @@ static gr_status place_outputs(planner *state)
 
 gr_status gri_plan_memory(gri_compilation *compilation)
 {
+    if (compilation->target.is_serial)
+        return gri_plan_serial_memory(compilation);
     gri_plan_report *report = &compilation->plan->report;
     size_t count = compilation->lowering.steps.count;
     planner state = {compilation};

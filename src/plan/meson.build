@@ -31,6 +31,7 @@ sources += files(
   'rehearsal.c',
   'repack.c',
   'rows.c',
+  'serial_memory.c',
   'vocabulary.c',
   'widen.c',
 )

@@ -100,6 +100,7 @@ gr_status gri_plan_device_memory(gri_compilation *compilation);
 
 /* Gives each buffer its offset in the arena. */
 gr_status gri_plan_memory(gri_compilation *compilation);
+gr_status gri_plan_serial_memory(gri_compilation *compilation);
 
 /* Marks the steps on devices whose ends the host has to hear of. */
 gr_status gri_find_awaited_steps(gri_compilation *compilation);
@@ -107,7 +108,7 @@ gr_status gri_find_awaited_steps(gri_compilation *compilation);
 /* Copies what runs need into the plan. */
 gr_status gri_assemble(gri_compilation *compilation);
 
-/* Makes the scheduler's program. */
+/* Makes the scheduler's program, unless the target is serial. */
 gr_status gri_link_steps(gri_compilation *compilation);
 
 /* Has the policy, if there is one, rank and place the program's tasks. */

@@ -31,6 +31,8 @@ bool gri_hint_prefers(const gri_compilation *compilation, const gri_leaf *leaf,
 
 const gri_backend *gri_hinted_backend(const gri_compilation *compilation, const gri_leaf *leaf)
 {
+    if (compilation->target.sole_backend)
+        return compilation->target.sole_backend;
     bool has_words = false;
     for (gri_hint_reader reader = {compilation, leaf->hint}; gri_next_hint_word(&reader);) {
         const gri_backend *backend = gri_backend_named(&reader);

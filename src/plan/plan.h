@@ -14,6 +14,7 @@ typedef enum gri_storage {
     GRI_IN_ARENA,  /* at `place` bytes into the run's arena */
     GRI_IN_POOL,   /* dynamic: in block number `place` of the run's pool */
     GRI_AT_CALLER, /* the memory of input number `place` */
+    GRI_IN_OUTPUT, /* on a serial target: the caller's memory for output number `place` */
     GRI_ON_DEVICE, /* in device block number `place` */
 } gri_storage;
 

@@ -1,0 +1,48 @@
+# The exporter is no part of the installed library.
+export_sources = files(
+  'backend.c',
+  'bundle.c',
+  'c_text.c',
+  'convolution.c',
+  'convolution_layer.c',
+  'embedding.c',
+  'header.c',
+  'layer.c',
+  'layouts.c',
+  'naming.c',
+  'source.c',
+)
+
+# The files that bundles embed, by their paths under src/.
+bundle_kernels = [
+  'export/kernels/activation.h',
+  'export/kernels/axis.h',
+  'export/kernels/conv_f32.h',
+  'export/kernels/conv_f32_shape.h',
+  'export/kernels/conv_s8.h',
+  'export/kernels/conv_s8_shape.h',
+  'export/kernels/gather_f32.h',
+  'export/kernels/gather_s8.h',
+  'export/kernels/gather_shape.h',
+  'export/kernels/kernel.h',
+  'export/kernels/rescale.h',
+]
+
+kernel_texts = ''
+foreach path : bundle_kernels
+  text = import('fs').read('..' / path)
+  # Two question marks could start a trigraph.
+  foreach escape : [['\\', '\\\\'], ['"', '\\"'], ['?', '\\?'], ['\n', '\\n']]
+    text = text.replace(escape[0], escape[1])
+  endforeach
+  kernel_texts += '{"' + path + '", "' + text + '"},'
+endforeach
+
+export_library = static_library(
+  'export',
+  export_sources,
+  configure_file(output: 'kernel_texts.h', configuration: {'KERNEL_TEXTS': kernel_texts}),
+  dependencies: internal_dep,
+  gnu_symbol_visibility: 'hidden',
+)
+export_dep = declare_dependency(link_with: export_library, dependencies: internal_dep)
