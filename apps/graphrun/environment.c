@@ -39,12 +39,17 @@ gr_status open_environment(const options *given, environment *shared, gr_error *
         GRI_TRY(access(given->costs, F_OK) == 0 ? gr_costs_load(given->costs, &shared->costs, error)
                                                 : gr_costs_create(&shared->costs, error));
     shared->loaded_costs = gr_costs_count(shared->costs);
+    if (given->use && !given->configurations)
+        return GRI_FAIL(error, WRONG_CALL, "--use needs --config");
+    if (given->configurations)
+        GRI_TRY(gr_configurations_load(given->configurations, &shared->configurations, error));
     shared->start_ms = ms_since(start);
     return GR_OK;
 }
 
 void close_environment(environment *shared)
 {
+    gr_configurations_destroy(shared->configurations);
     gr_costs_destroy(shared->costs);
     gr_trace_destroy(shared->trace);
     gr_registry_destroy(shared->registry);

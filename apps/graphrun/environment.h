@@ -14,11 +14,12 @@ struct environment {
     gr_rounding rounding;
     gr_runtime *runtime;
     gr_registry *registry;
-    const gr_policy *policy; /* or NULL */
-    gr_trace *trace;         /* or NULL */
-    gr_costs *costs;         /* or NULL */
-    size_t loaded_costs;     /* how many it held at first */
-    double start_ms;         /* how long it took to open */
+    const gr_policy *policy;           /* or NULL */
+    gr_trace *trace;                   /* or NULL */
+    gr_costs *costs;                   /* or NULL */
+    size_t loaded_costs;               /* how many it held at first */
+    gr_configurations *configurations; /* or NULL */
+    double start_ms;                   /* how long it took to open */
 };
 
 /* As the flags say. Close it even after a failure. */

@@ -78,6 +78,8 @@ static gr_compile_options compile_options_for(const model *loaded, const gr_tens
         .no_winograd = loaded->shared->given->no_winograd,
         .policy = loaded->shared->policy,
         .costs = loaded->shared->costs,
+        .configurations = loaded->is_main ? loaded->shared->configurations : NULL,
+        .use = loaded->is_main ? loaded->shared->given->use : NULL,
     };
 }
 

@@ -29,6 +29,8 @@ typedef struct options {
     const char *beside;
     const char *hint;
     const char *costs;
+    const char *configurations;
+    const char *use;
     const char *instruction_set;
     const char *opencl_device;
     const char *rounding;

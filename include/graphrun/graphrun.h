@@ -10,6 +10,7 @@
 
 #include <graphrun/cache.h>
 #include <graphrun/common.h>
+#include <graphrun/configurations.h>
 #include <graphrun/costs.h>
 #include <graphrun/devices.h>
 #include <graphrun/files.h>

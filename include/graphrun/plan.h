@@ -3,6 +3,7 @@
 #ifndef GRAPHRUN_PLAN_H
 #define GRAPHRUN_PLAN_H
 
+#include <graphrun/configurations.h>
 #include <graphrun/costs.h>
 #include <graphrun/graph.h>
 #include <graphrun/runtime.h>
@@ -56,6 +57,12 @@ typedef struct gr_compile_options {
      * own. To measure, compiling runs the graph on made-up inputs, but none of its C functions
      * except those that bring opencl_source. */
     gr_costs *costs;
+
+    /* The nodes whose hint is `promise`, or that have none, follow these. The plan has a variant
+     * for each, by its name, and a launch takes the first unless it is told otherwise. With `use`,
+     * it has only the one of that name. */
+    const gr_configurations *configurations;
+    const char *use;
 } gr_compile_options;
 
 /* Checks the graph, and makes a plan that no longer needs it. Safe beside running plans. */
@@ -92,8 +99,9 @@ GR_API int gr_plan_find_input(const gr_plan *plan, const char *name);
 GR_API int gr_plan_find_output(const gr_plan *plan, const char *name);
 
 /* A plan holds one or more variants, which have the same ports, and each launch picks one. The hint
- * `cpu_gpu` makes one called "cpu", and one for each GPU or accelerator, called after it. Any other
- * plan has just "default". This gives their names, owned by the plan; NULL past the last. */
+ * `cpu_gpu` makes one called "cpu", and one for each GPU or accelerator, called after it. Each
+ * configuration makes one. Any other plan has just "default". This gives their names, owned by the
+ * plan; NULL past the last. */
 GR_API const char *gr_plan_variant(const gr_plan *plan, int index);
 
 /* Sentences about hints that fell back, owned by the plan; NULL past the last. */

@@ -12,6 +12,8 @@ onnx_schema = custom_target(
 
 sources += onnx_schema
 sources += files(
+  'configurations_reader.c',
+  'configurations_writer.c',
   'costs_file.c',
   'file.c',
   'graph_file.c',

@@ -4,6 +4,7 @@
 #define GRI_GRAPH_FLAT_H
 
 #include "base/cores.h"
+#include "base/knob.h"
 #include "graph/graph.h"
 
 typedef struct gri_leaf gri_leaf;
@@ -117,6 +118,7 @@ struct gri_leaf {
     bool is_rewritten;    /* a pass has made it, and its node's attributes do not describe it */
     bool writes_callers_memory; /* it is a C function with an in-out port that may */
     bool may_leave_host;        /* it is a C function that a device could stand in for */
+    const gri_approximation *approximation; /* NULL if it is exact */
     const struct gri_backend *backend;
     gri_cores cores;               /* if that is on the host */
     const char *reason;            /* for that back end, in the plan's arena */

@@ -5,6 +5,7 @@ sources += files(
   'graph.c',
   'instances.c',
   'keep.c',
+  'numbering.c',
   'order.c',
   'ports.c',
   'registry.c',

@@ -41,6 +41,7 @@ static gr_status run_passes(gri_compilation *compilation)
         gri_check_vocabulary,
         flatten,
         gri_apply_placement,
+        gri_apply_directives,
         gri_resolve_ops,
         gri_settle_inputs,
         gri_infer,

@@ -8,6 +8,7 @@ sources += files(
   'delays.c',
   'dependencies.c',
   'devices.c',
+  'directives.c',
   'dynamic.c',
   'float_nodes.c',
   'fold.c',

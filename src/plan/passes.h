@@ -32,6 +32,9 @@ gr_status gri_check_vocabulary(gri_compilation *compilation);
 /* Replaces the hints of the leaves that the placement names. */
 gr_status gri_apply_placement(gri_compilation *compilation);
 
+/* Gives the leaves that follow a configuration their devices and approximations. */
+gr_status gri_apply_directives(gri_compilation *compilation);
+
 /* Finds each leaf's op, and marks the values whose elements decide shapes. */
 gr_status gri_resolve_ops(gri_compilation *compilation);
 

@@ -4,6 +4,7 @@
 
 #include "backends/registry.h"
 #include "base/names.h"
+#include "plan/directives.h"
 #include "plan/report.h"
 #include "plan/steps.h"
 #include "sched/kinds.h"
@@ -100,6 +101,9 @@ struct gr_plan {
 
     const char *variant_name;
     const struct gri_device *variant_device; /* where its `cpu_gpu` nodes are; NULL for the host */
+    gr_configuration configuration;          /* that it follows; else zeroed */
+    bool
+        is_configured; /* its variants are configurations, so a launch takes the first by default */
     /* Empty unless there are several. The first is this plan, which owns the others. */
     GRI_LIST(gr_plan *) variants;
     gri_program front_program;   /* see run/variants.h */
@@ -140,9 +144,10 @@ typedef struct gri_choice {
 
 /* What makes one variant of a plan differ from another. The plans of maps and Ifs follow it too. */
 typedef struct gri_placement {
-    gri_names by_node;        /* from a leaf's whole name to its gri_assignment */
-    gri_assignment automatic; /* for any other whose hint leads to `auto`; by default, `cpu` */
-    gri_assignment movable;   /* likewise for `cpu_gpu` */
+    gri_names by_node;         /* from a leaf's whole name to its gri_assignment */
+    gri_assignment automatic;  /* for any other whose hint leads to `auto`; by default, `cpu` */
+    gri_assignment movable;    /* likewise for `cpu_gpu` */
+    gri_directives directives; /* of a configuration */
 
     /* `automatic` comes from rehearsals, so what those leave out stays on the host. The choices are
      * for the leaves that lead to `auto`, in order. They apply once the leaves have been rewritten,

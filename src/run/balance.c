@@ -104,6 +104,8 @@ static const char *admit(const gr_plan *plan, int pinned, gri_ticket *ticket)
     const gri_balance *balance = plan->balance;
     uint64_t now = gr_now();
     const char *refusal = NULL;
+    if (plan->is_configured && pinned == GRI_ANY_VARIANT)
+        pinned = 0;
     for (size_t i = 0; i < balance->count; i++)
         balance->candidates[i].standing = pinned == GRI_ANY_VARIANT || (size_t)pinned == i
                                               ? standing_of(&balance->needs[i], now, &refusal)

@@ -11,12 +11,15 @@ typedef struct order {
     const gr_graph *graph;
     bool may_consume_graph;
     gr_compile_options options;
-    gri_placement placement; /* what all of the variants start from */
-    gri_budget budget;       /* they spend from the one limit */
+    gri_placement placement;                /* what all of the variants start from */
+    gri_budget budget;                      /* they spend from the one limit */
+    gri_numbering numbering;                /* if there are configurations */
+    const gri_configuration *configuration; /* that the next variants follow, or NULL */
     gri_arena arena;
     gr_error *error;
 } order;
 
+/* With no name, it is called after its configuration. */
 static gr_status make_variant(order *wanted, const char *name, gri_assignment movable, bool is_last,
                               gr_plan **variant, gr_error *error)
 {
@@ -32,7 +35,18 @@ static gr_status make_variant(order *wanted, const char *name, gri_assignment mo
     wanted->budget = budget;
     (*variant)->runtime = wanted->runtime;
     (*variant)->variant_name = name;
-    return GR_OK;
+    if (!wanted->configuration)
+        return GR_OK;
+    gr_configuration *followed = &(*variant)->configuration;
+    *followed = wanted->configuration->stated;
+    followed->name = gri_arena_string(&(*variant)->arena, followed->name);
+    if (!name)
+        (*variant)->variant_name = followed->name;
+    if (followed->name)
+        return GR_OK;
+    gri_plan_free(*variant);
+    *variant = NULL;
+    return GRI_NO_MEMORY(error);
 }
 
 static const char *name_of_gate(const gr_plan *plan, size_t gate)
@@ -130,6 +144,55 @@ static gr_status make_movable_variants(order *wanted, gr_plan **plan)
     return GR_OK;
 }
 
+/* ---- The variants of configurations. */
+
+static gr_status follow(order *wanted, const gri_configuration *configuration)
+{
+    wanted->configuration = configuration;
+    return gri_fit_configuration(wanted->options.configurations, configuration, &wanted->numbering,
+                                 &wanted->arena, &wanted->placement.directives, wanted->error);
+}
+
+static gr_status follow_first(order *wanted)
+{
+    const gr_configurations *configurations = wanted->options.configurations;
+    const char *name = wanted->options.use;
+    if (!configurations)
+        return name ? GRI_FAIL(wanted->error, GR_INVALID,
+                               "'%.200s' is to be used, but there are no configurations", name)
+                    : GR_OK;
+    const gri_configuration *first = configurations->list.items;
+    if (name)
+        GRI_TRY(gri_find_configuration(configurations, name, &first, wanted->error));
+    GRI_TRY(gri_number_graph(wanted->graph, &wanted->arena, &wanted->numbering, wanted->error));
+    GRI_TRY(gri_check_model_hash(configurations, wanted->graph, &wanted->numbering, wanted->error));
+    return follow(wanted, first);
+}
+
+static size_t count_configurations(const order *wanted)
+{
+    const gr_configurations *configurations = wanted->options.configurations;
+    return configurations && !wanted->options.use ? configurations->list.count : 1;
+}
+
+static gr_status make_configured_variants(order *wanted, gr_plan **plan)
+{
+    size_t count = count_configurations(wanted);
+    GRI_TRY(make_variant(wanted, NULL, (gri_assignment){0}, count == 1, plan, wanted->error));
+    (*plan)->is_configured = true;
+    for (size_t i = 1; i < count; i++) {
+        gr_plan *variant;
+        GRI_TRY(follow(wanted, &wanted->options.configurations->list.items[i]));
+        gr_status status = make_variant(wanted, NULL, (gri_assignment){0}, i == count - 1, &variant,
+                                        wanted->error);
+        if (status == GR_OK && (status = adopt_variant(*plan, variant, wanted->error)) != GR_OK)
+            gri_plan_free(variant);
+        GRI_TRY(GRI_IN_CONTEXT(status, wanted->error, "the configuration '%s'",
+                               wanted->configuration->stated.name));
+    }
+    return GR_OK;
+}
+
 /* ---- The plan. */
 
 /* It may leave a plan to free even if it fails. */
@@ -138,8 +201,16 @@ static gr_status make_plan(order *wanted, gr_plan **plan)
     if (gri_hint_occurs(&wanted->graph->root, wanted->options.hint, "auto"))
         GRI_TRY(gri_choose_placement(wanted->runtime, wanted->graph, &wanted->options,
                                      &wanted->arena, &wanted->placement, wanted->error));
-    if (gri_hint_occurs(&wanted->graph->root, wanted->options.hint, "cpu_gpu"))
+    GRI_TRY(follow_first(wanted));
+    bool is_movable = gri_hint_occurs(&wanted->graph->root, wanted->options.hint, "cpu_gpu");
+    if (is_movable && count_configurations(wanted) > 1)
+        return GRI_FAIL(wanted->error, GR_UNSUPPORTED,
+                        "a plan can have the variants of 'cpu_gpu' or those of several "
+                        "configurations, but not both; name one configuration to use");
+    if (is_movable)
         GRI_TRY(make_movable_variants(wanted, plan));
+    else if (wanted->configuration)
+        GRI_TRY(make_configured_variants(wanted, plan));
     else
         GRI_TRY(make_variant(wanted, "default", (gri_assignment){0}, true, plan, wanted->error));
     if ((*plan)->variants.count > 0)
