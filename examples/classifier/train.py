@@ -1,4 +1,4 @@
-"""Train a small MobileNet-style classifier on Fashion-MNIST and export it to ONNX.
+"""Train a small MobileNet- or ResNet-style classifier on Fashion-MNIST and export it to ONNX.
 
 Writes model.onnx, labels.txt and samples/*.npy. The test images choose nothing: the last
 epoch's weights are exported, and only the exported file is scored on them.
@@ -94,7 +94,7 @@ class InvertedResidual(nn.Module):  # type: ignore[misc]
         return features + self.branch(features)
 
 
-def build_network() -> Any:
+def build_mobilenet() -> Any:
     """Return a network from images to logits. Its first batch norm normalises the pixels."""
     return nn.Sequential(
         convolution(1, 16, 3),
@@ -110,6 +110,40 @@ def build_network() -> Any:
         nn.Flatten(),
         nn.Linear(128, len(CLASSES)),
     )
+
+
+class BasicBlock(nn.Module):  # type: ignore[misc]
+    """ResNet's block: two 3x3 convolutions beside a shortcut. One that widens also halves."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        stride = outputs // inputs
+        self.branch = nn.Sequential(
+            convolution(inputs, outputs, 3, stride),
+            nn.ReLU(inplace=True),
+            convolution(outputs, outputs, 3),
+        )
+        self.shortcut = convolution(inputs, outputs, 1, stride) if stride > 1 else nn.Identity()
+
+    def forward(self, features: Any) -> Any:
+        return torch.relu(self.shortcut(features) + self.branch(features))
+
+
+def build_resnet() -> Any:
+    """Return a ResNet-8."""
+    return nn.Sequential(
+        convolution(1, 16, 3),
+        nn.ReLU(inplace=True),
+        BasicBlock(16, 16),
+        BasicBlock(16, 32),
+        BasicBlock(32, 64),
+        nn.AdaptiveAvgPool2d(1),
+        nn.Flatten(),
+        nn.Linear(64, len(CLASSES)),
+    )
+
+
+NETWORKS = {"mobilenet": build_mobilenet, "resnet": build_resnet}
 
 
 def mirror_half(images: Any) -> Any:
@@ -198,6 +232,7 @@ def parse_arguments() -> argparse.Namespace:
         help="the folder of Fashion-MNIST's four .gz files",
     )
     parser.add_argument("--output", type=Path, default=Path(__file__).parent, help="where to write")
+    parser.add_argument("--network", choices=NETWORKS, default="mobilenet", help="its style")
     parser.add_argument("--epochs", type=int, default=12, help="passes over the training images")
     arguments = parser.parse_args()
     if arguments.epochs < 1:
@@ -218,7 +253,7 @@ def main() -> None:
     # The order of summation, and so the weights, would change with the number of threads.
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    network = build_network()
+    network = NETWORKS[arguments.network]()
     train(network, training, arguments.epochs)
 
     model = output / "model.onnx"
