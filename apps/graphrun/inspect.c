@@ -243,8 +243,9 @@ static void print_dot(const gr_plan *plan)
         print_dot_steps(plan, "step");
     for (int i = 0; variant_count(plan) > 1 && gr_plan_variant(plan, i); i++) {
         char *prefix = format_text("variant%d_step", i);
-        printf("  subgraph cluster_variant%d {\n  label=\"variant %s\";\n", i,
-               gr_plan_variant(plan, i));
+        printf("  subgraph cluster_variant%d {\n  label=\"variant ", i);
+        print_label_text(gr_plan_variant(plan, i));
+        puts("\";");
         print_dot_steps(gri_variant_plan(plan, i), prefix);
         puts("  }");
         free(prefix);

@@ -43,6 +43,10 @@ typedef struct gr_stream_options {
     gr_mailbox *mailbox;
 
     gr_trace *trace;
+
+    /* Above 0, frames that have deadlines may take a faster configuration of the plan's, so as to
+     * meet them: one whose stated loss is at most this many points. gr_run_variant tells which. */
+    double max_loss;
 } gr_stream_options;
 
 typedef struct gr_frame {

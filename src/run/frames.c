@@ -6,6 +6,8 @@
 #include "run/trace.h"
 #include "run/variants.h"
 
+#include <math.h>
+
 static gri_frame *frame_at(const gr_stream *stream, uint64_t number)
 {
     return &stream->frames[number % stream->frame_capacity];
@@ -17,6 +19,32 @@ static gr_tensor *inputs_at(const gr_stream *stream, uint64_t number)
            number % (uint64_t)stream->options.depth * stream->plan->inputs.count;
 }
 
+static void steer(gr_stream *stream, gri_frame *frame)
+{
+    frame->start_time = gr_now();
+    frame->rung = stream->controller.rung;
+    frame->variant = stream->controller.rungs[frame->rung].variant;
+}
+
+static void tell_controller(gr_stream *stream, const gri_frame *frame)
+{
+    if (frame->status != GR_OK && frame->status != GR_EXPIRED && frame->status != GR_DROPPED)
+        return;
+    if (!frame->run) {
+        gri_report_drop(&stream->controller);
+        return;
+    }
+    /* One that was late before it was pushed says nothing of the load. */
+    if (frame->terms.deadline <= frame->push_time)
+        return;
+    double share = (double)(frame->end_time - frame->push_time) /
+                   (double)(frame->terms.deadline - frame->push_time);
+    gri_report_frame(&stream->controller,
+                     (gri_frame_report){frame->rung,
+                                        frame->status == GR_OK ? share : fmax(share, 1),
+                                        (double)(frame->end_time - frame->start_time)});
+}
+
 static void end_frame(gr_stream *stream, gri_frame *frame, gr_status status)
 {
     frame->has_ended = true;
@@ -25,6 +53,8 @@ static void end_frame(gr_stream *stream, gri_frame *frame, gr_status status)
     frame->missed_deadline = gri_count(&stream->counters, status, frame->push_time, frame->end_time,
                                        frame->terms.deadline);
     stream->has_news = true;
+    if (frame->is_steered)
+        tell_controller(stream, frame);
 }
 
 static void end_oldest_waiting(gr_stream *stream, gr_status status)
@@ -48,6 +78,8 @@ static void start_frames(gr_stream *stream)
     while (stream->next_to_start < stream->pushed && stream->free_count > 0) {
         gri_frame *frame = frame_at(stream, stream->next_to_start);
         gri_berth *berth = stream->free_berths[stream->free_count - 1];
+        if (frame->is_steered)
+            steer(stream, frame);
         gr_status status = stream->options.drop_late && gr_now() > frame->terms.deadline
                                ? GR_DROPPED
                                : gri_run_prepare(berth->run, frame->variant,
@@ -176,14 +208,18 @@ gr_status gr_push(gr_stream *stream, const gr_frame *frame, uint64_t timeout, gr
         known.deadline ? known.deadline : time_or_inherit(now, options->deadline_lag);
     gri_terms terms =
         gri_terms_for(options->priority, deadline, time_or_inherit(now, options->expiry_lag));
+    bool is_steered = options->max_loss > 0 && !known.variant && terms.deadline != GR_FOREVER;
 
     uv_mutex_lock(&stream->lock);
     gr_status status = make_room(stream, gri_time_after(now, timeout), error);
     if (status == GR_OK) {
         for (size_t i = 0; i < stream->plan->inputs.count; i++)
             inputs_at(stream, stream->pushed)[i] = *input_of(stream, &known, i);
-        *frame_at(stream, stream->pushed++) =
-            (gri_frame){.tag = known.tag, .push_time = now, .terms = terms, .variant = variant};
+        *frame_at(stream, stream->pushed++) = (gri_frame){.tag = known.tag,
+                                                          .push_time = now,
+                                                          .terms = terms,
+                                                          .variant = variant,
+                                                          .is_steered = is_steered};
         start_frames(stream);
     }
     publish(stream);

@@ -7,6 +7,7 @@ sources += files(
   'call.c',
   'choice.c',
   'compile.c',
+  'controller.c',
   'counters.c',
   'devices.c',
   'dynamic.c',

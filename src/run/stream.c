@@ -56,6 +56,33 @@ static gr_status fix_inputs(gr_stream *stream, gr_error *error)
     return GR_OK;
 }
 
+static gr_status set_up_controller(gr_stream *stream, gr_error *error)
+{
+    const gr_plan *plan = stream->plan;
+    double max_loss = stream->options.max_loss;
+    if (max_loss == 0)
+        return GR_OK;
+    if (!(max_loss > 0))
+        return GRI_FAIL(error, GR_INVALID, "a stream's max_loss cannot be %g", max_loss);
+    if (!plan->is_configured)
+        return GRI_FAIL(error, GR_INVALID,
+                        "a stream's max_loss needs a plan whose variants are configurations");
+    if (plan->configuration.loss > max_loss)
+        return GRI_FAIL(error, GR_INVALID,
+                        "the plan's first configuration, '%s', loses %g points, and max_loss is %g",
+                        plan->configuration.name, plan->configuration.loss, max_loss);
+    int count = (int)gri_max(1, plan->variants.count);
+    gri_rung *rungs = GRI_NEW(&stream->arena, gri_rung, (size_t)count);
+    if (!rungs)
+        return GRI_NO_MEMORY(error);
+    for (int i = 0; i < count; i++) {
+        const gr_configuration *stated = &gri_variant_plan(plan, i)->configuration;
+        rungs[i] = (gri_rung){i, stated->speedup, stated->loss};
+    }
+    stream->controller = gri_make_controller(rungs, count, max_loss);
+    return GR_OK;
+}
+
 static gr_status make_runs(gr_stream *stream, gr_error *error)
 {
     size_t count = (size_t)stream->options.in_flight;
@@ -108,6 +135,7 @@ static gr_status set_up(gr_stream *stream, gr_error *error)
     GRI_TRY(settle_count(&options->in_flight, default_in_flight(stream), "in_flight", error));
     GRI_TRY(settle_count(&options->depth, DEFAULT_FRAMES, "depth", error));
     GRI_TRY(fix_inputs(stream, error));
+    GRI_TRY(set_up_controller(stream, error));
     GRI_TRY(gri_trace_admit(options->trace, stream->plan, error));
     stream->letter = (gri_letter){options->mailbox, call_back, stream};
     stream->frame_capacity = (size_t)options->in_flight + (size_t)options->depth + UNPOPPED_DROPS;

@@ -8,6 +8,7 @@
 
 #include <graphrun/stream.h>
 
+#include "run/controller.h"
 #include "run/run.h"
 
 #include <uv.h>
@@ -15,9 +16,12 @@
 typedef struct gri_frame {
     void *tag;
     uint64_t push_time;
+    uint64_t start_time; /* if it is steered */
     uint64_t end_time;
     gri_terms terms;
-    int variant;         /* that it is pinned to, or GRI_ANY_VARIANT */
+    int variant;     /* that it is pinned to, or GRI_ANY_VARIANT */
+    bool is_steered; /* by the controller */
+    int rung;
     gr_run *run;         /* once it has started */
     const char *refusal; /* why it could not, if that is for want of a device */
     gr_status status;
@@ -56,6 +60,7 @@ struct gr_stream {
     bool is_closed;
     bool is_muted; /* it is being destroyed, and calls nobody back */
     gr_counters counters;
+    gri_controller controller; /* zeroed, unless there is a max_loss */
 };
 
 /* Calls on_result, or has the mailbox do so. The lock must not be held. */
