@@ -32,8 +32,8 @@ static const struct series {
     {{"samp", "samp_fp16"}, GRI_SAMPLE_FILTER, 4, 236},
 };
 
-/* Each has two numbers, of which the second is in fp16. */
-static const int kept_percents[] = {50, 40, 25};
+/* Each has two numbers, of which the second is in fp16. HPVM states the shares to skip. */
+static const int kept_percents[] = {50, 60, 75};
 
 static gr_status read_series(gri_hpvm_op op, gri_knob_spelling spelling, gri_knob *knob,
                              gr_error *error)

@@ -1,4 +1,5 @@
 sources += files(
+  'approximate.c',
   'binary.c',
   'constants.c',
   'convolution.c',

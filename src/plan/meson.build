@@ -19,6 +19,7 @@ sources += files(
   'infer.c',
   'inputs.c',
   'instances.c',
+  'knobs.c',
   'leaves.c',
   'link.c',
   'lower.c',

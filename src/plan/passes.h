@@ -50,6 +50,9 @@ gr_status gri_find_port_grids(gri_compilation *compilation);
 /* Moves ops on float16 to float32. */
 gr_status gri_widen(gri_compilation *compilation);
 
+/* Rewrites the leaves that are to be perforated, sampled or in half precision. */
+gr_status gri_turn_knobs(gri_compilation *compilation);
+
 /* Turns float ops between DequantizeLinear and QuantizeLinear into ops on 8-bit integers. */
 gr_status gri_find_integer_ops(gri_compilation *compilation);
 

@@ -71,6 +71,7 @@ static const tuned_op tuned_ops[] = {
     {"Log", gri_lower_unary, GRI_LOGARITHM},
     {"Reciprocal", gri_lower_unary, GRI_RECIPROCAL},
     {"Erf", gri_lower_unary, GRI_ERROR_FUNCTION},
+    {"RoundToHalf", gri_lower_unary, GRI_ROUND_TO_HALF},
     {"Pow", gri_lower_power, 0, gri_has_a_fixed_exponent, 1U << 1},
     {"Add", gri_lower_binary, GRI_ADD},
     {"Sub", gri_lower_binary, GRI_SUBTRACT},

@@ -150,6 +150,7 @@ typedef enum gri_unary {
     GRI_LOGARITHM,
     GRI_RECIPROCAL,
     GRI_ERROR_FUNCTION,
+    GRI_ROUND_TO_HALF,
     GRI_WHOLE_POWER, /* the parameter is the exponent, at most GRI_MOST_WHOLE_POWER either way */
     GRI_FRACTIONAL_POWER, /* it is the exponent, finite and not whole */
 } gri_unary;

@@ -41,7 +41,7 @@ static gr_status emit_mapping(gri_lowering *lowering, gri_leaf *leaf, mapping pa
     parameters.elements = gri_split_make(count, GRI_LINE_FLOATS, tiles);
     leaf->outputs[0]->layout = leaf->inputs[0]->layout;
     gri_step step = {
-        .kernel = "unary",
+        .kernel = parameters.function == GRI_ROUND_TO_HALF ? "round.fp16" : "unary",
         .run = run_mapping,
         GRI_PARAMETERS(parameters),
         .tiles = parameters.elements.parts,

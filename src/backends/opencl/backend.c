@@ -61,6 +61,7 @@ static const op_row ops[] = {
     {"Sqrt", gri_cl_write_unary, GRI_CL_SQRT},
     {"Softsign", gri_cl_write_unary, GRI_CL_SOFTSIGN},
     {"Celu", gri_cl_write_unary, GRI_CL_CELU},
+    {"RoundToHalf", gri_cl_write_unary, GRI_CL_ROUND_TO_HALF},
 
     {"Concat", gri_cl_write_concat},
     {"Split", gri_cl_write_split},

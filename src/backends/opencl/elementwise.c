@@ -13,6 +13,8 @@ static gr_status launch_unary(gri_cl_draft *draft, gri_cl_function function)
 gr_status gri_cl_write_unary(gri_cl_draft *draft)
 {
     const gri_activation *own = gri_cl_parameters(draft->operation);
+    if (draft->variant == GRI_CL_ROUND_TO_HALF) /* which has no parameters */
+        return launch_unary(draft, (gri_cl_function){GRI_CL_ROUND_TO_HALF});
     int kind = draft->variant ? draft->variant : (int)own->kind;
     return launch_unary(draft, (gri_cl_function){kind, own->alpha, own->beta});
 }

@@ -31,6 +31,17 @@ INLINE vector activation_of(vector x, gri_activation activation)
     }
 }
 
+/* To nearest, ties to even. Adding 2^13 times a magnitude's power of two pushes out the bits that
+ * half precision lacks; below 2^-14 its steps get no smaller. */
+INLINE vector round_to_half(vector x)
+{
+    vector magnitude = absolute(x);
+    vector power = (vector)((bits)clamp(magnitude, 0x1p-14F, 0x1p15F) & 0x7f800000U);
+    vector shift = power * 0x1p13F;
+    vector rounded = choose(magnitude >= 65520.0F, splat(INFINITY), (magnitude + shift) - shift);
+    return (vector)((bits)rounded | ((bits)x & 0x80000000U));
+}
+
 INLINE vector unary_of(vector x, gri_unary function, float parameter)
 {
     switch (function) {
@@ -48,6 +59,8 @@ INLINE vector unary_of(vector x, gri_unary function, float parameter)
         return 1 / x;
     case GRI_ERROR_FUNCTION:
         return error_function(x);
+    case GRI_ROUND_TO_HALF:
+        return round_to_half(x);
     case GRI_WHOLE_POWER:
         return whole_power(x, (int)parameter);
     case GRI_FRACTIONAL_POWER:
@@ -148,6 +161,7 @@ static void unary(const gri_map_call *call, gri_unary function, float parameter)
         SPECIALISE(GRI_EXPONENTIAL, unary_by, call, parameter);
         SPECIALISE(GRI_LOGARITHM, unary_by, call, parameter);
         SPECIALISE(GRI_RECIPROCAL, unary_by, call, parameter);
+        SPECIALISE(GRI_ROUND_TO_HALF, unary_by, call, parameter);
         SPECIALISE(GRI_ERROR_FUNCTION, unary_by, call, parameter);
         SPECIALISE(GRI_WHOLE_POWER, unary_by, call, parameter);
         SPECIALISE(GRI_FRACTIONAL_POWER, unary_by, call, parameter);

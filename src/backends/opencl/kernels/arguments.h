@@ -25,6 +25,7 @@ enum {
     GRI_CL_SQRT,
     GRI_CL_SOFTSIGN,
     GRI_CL_CELU,
+    GRI_CL_ROUND_TO_HALF,
 };
 
 /* Functions of two. */

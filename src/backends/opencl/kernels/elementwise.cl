@@ -1,5 +1,13 @@
 /* Kernels with a work-item for each element. */
 
+/* Storing a half needs no extension. */
+float round_to_half(float x)
+{
+    ushort stored;
+    vstore_half_rte(x, 0, (private half *)&stored);
+    return vload_half(0, (private const half *)&stored);
+}
+
 float apply(constant gri_cl_function *function, float x)
 {
     switch (function->kind) {
@@ -33,6 +41,8 @@ float apply(constant gri_cl_function *function, float x)
         return x / (1 + fabs(x));
     case GRI_CL_CELU:
         return x < 0 ? function->alpha * expm1(x / function->alpha) : x;
+    case GRI_CL_ROUND_TO_HALF:
+        return round_to_half(x);
     default:
         return activate(function, x);
     }
