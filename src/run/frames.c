@@ -34,11 +34,11 @@ static void tell_controller(gr_stream *stream, const gri_frame *frame)
         gri_report_drop(&stream->controller);
         return;
     }
-    /* One that was late before it was pushed says nothing of the load. */
-    if (frame->terms.deadline <= frame->push_time)
-        return;
-    double share = (double)(frame->end_time - frame->push_time) /
-                   (double)(frame->terms.deadline - frame->push_time);
+    /* One that is late before it is pushed shows a backlog outside the stream. */
+    double share = INFINITY;
+    if (frame->terms.deadline > frame->push_time)
+        share = (double)(frame->end_time - frame->push_time) /
+                (double)(frame->terms.deadline - frame->push_time);
     gri_report_frame(&stream->controller,
                      (gri_frame_report){frame->rung,
                                         frame->status == GR_OK ? share : fmax(share, 1),

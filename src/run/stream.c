@@ -67,7 +67,7 @@ static gr_status set_up_controller(gr_stream *stream, gr_error *error)
     if (!plan->is_configured)
         return GRI_FAIL(error, GR_INVALID,
                         "a stream's max_loss needs a plan whose variants are configurations");
-    if (plan->configuration.loss > max_loss)
+    if (!gri_is_within_loss(plan->configuration.loss, max_loss))
         return GRI_FAIL(error, GR_INVALID,
                         "the plan's first configuration, '%s', loses %g points, and max_loss is %g",
                         plan->configuration.name, plan->configuration.loss, max_loss);
