@@ -209,11 +209,11 @@ static gr_status read_between_blocks(reader *state)
 
 static gr_status read_line(reader *state, char *text)
 {
-    text[strcspn(text, "#")] = '\0';
     char *rest;
     state->word_count = 0;
-    for (char *word = strtok_r(text, " \t\r", &rest); word && state->word_count <= MOST_WORDS;
-         word = strtok_r(NULL, " \t\r", &rest))
+    for (char *word = strtok_r(text, " \t", &rest);
+         word && *word != '#' && state->word_count <= MOST_WORDS;
+         word = strtok_r(NULL, " \t", &rest))
         state->words[state->word_count++] = word;
     if (state->word_count == 0)
         return GR_OK;
@@ -227,6 +227,17 @@ static gr_status read_line(reader *state, char *text)
     return GR_OK;
 }
 
+/* Cuts off the next line, which may end in LF, CRLF or CR. NULL after the last. */
+static char *take_line(char **rest)
+{
+    const char *end = *rest ? *rest + strcspn(*rest, "\r\n") : "";
+    bool is_crlf = end[0] == '\r' && end[1] == '\n';
+    char *line = strsep(rest, "\r\n");
+    if (is_crlf)
+        ++*rest;
+    return line;
+}
+
 static gr_status read_lines(reader *state, gri_file *file)
 {
     gri_signature signature = gri_signature_of(file);
@@ -235,7 +246,7 @@ static gr_status read_lines(reader *state, gri_file *file)
         return GRI_FAIL(state->error, GR_INVALID, "it is %s, not a file of configurations",
                         signature.description ? signature.description : "not UTF-8 text");
     char *rest = file->data + gri_byte_order_mark_bytes(file);
-    for (char *text; (text = strsep(&rest, "\n"));) {
+    for (char *text; (text = take_line(&rest));) {
         state->line++;
         gr_status status = read_line(state, text);
         GRI_TRY(GRI_IN_CONTEXT(status, state->error, "line %zu", state->line));

@@ -59,6 +59,18 @@ static bool add_op(family *within, gri_numbered_op op, bool is_merged)
     return true;
 }
 
+/* An Add of two branches goes with the later one. */
+static bool awaits_later_op(const family *within, const gr_node *reader)
+{
+    for (size_t port = 0; port < reader->sources.count; port++) {
+        gri_source source = reader->sources.items[port];
+        if (!source.initial && hpvm_op_of(source.node) != GRI_HPVM_OPS &&
+            !within->is_numbered[source.node->index])
+            return true;
+    }
+    return false;
+}
+
 /* Merges the only reader of `*last` if its op is from `low` to `high`, and then moves `*last` on.
  * Gives false when out of memory. */
 static bool merge_reader(family *within, const gr_node **last, gri_hpvm_op low, gri_hpvm_op high)
@@ -66,7 +78,8 @@ static bool merge_reader(family *within, const gr_node **last, gri_hpvm_op low, 
     size_t index = (*last)->index;
     const gr_node *reader = within->reader_counts[index] == 1 ? within->readers[index] : NULL;
     gri_hpvm_op op = hpvm_op_of(reader);
-    if (!reader || op < low || op > high || within->is_numbered[reader->index])
+    if (!reader || op < low || op > high || within->is_numbered[reader->index] ||
+        awaits_later_op(within, reader))
         return true;
     *last = reader;
     return add_op(within, (gri_numbered_op){op, reader}, true);
@@ -140,12 +153,15 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 
 static uint64_t hash_tensor(const gr_tensor *tensor)
 {
-    if (!tensor || tensor->type != GR_FLOAT32)
+    if (!tensor || (tensor->type != GR_FLOAT32 && tensor->type != GR_FLOAT16))
         return 0;
     uint64_t hash = 1;
     for (size_t i = 0, count = gr_tensor_count(tensor); i < count; i++) {
         uint32_t bits;
-        memcpy(&bits, (const float *)tensor->data + i, sizeof bits);
+        if (tensor->type == GR_FLOAT16)
+            bits = ((const uint16_t *)tensor->data)[i];
+        else
+            memcpy(&bits, (const float *)tensor->data + i, sizeof bits);
         hash = mix(hash, bits);
     }
     return hash;

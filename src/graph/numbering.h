@@ -29,7 +29,7 @@ typedef struct gri_numbering {
 gr_status gri_number_graph(const gr_graph *graph, gri_arena *arena, gri_numbering *numbering,
                            gr_error *error);
 
-/* Of the numbered ops, and of the float32 constants and defaults. Names and hints do not count. */
+/* Of the numbered ops, and of the float constants and defaults. Names and hints do not count. */
 uint64_t gri_hash_model(const gr_graph *graph, const gri_numbering *numbering);
 
 /* Appends a configuration with a line for every node, all exact and on the cpu, with HPVM's front

@@ -102,8 +102,8 @@ struct gr_plan {
     const char *variant_name;
     const struct gri_device *variant_device; /* where its `cpu_gpu` nodes are; NULL for the host */
     gr_configuration configuration;          /* that it follows; else zeroed */
-    bool
-        is_configured; /* its variants are configurations, so a launch takes the first by default */
+    /* Its variants are configurations, so a launch takes the first by default. */
+    bool is_configured;
     /* Empty unless there are several. The first is this plan, which owns the others. */
     GRI_LIST(gr_plan *) variants;
     gri_program front_program;   /* see run/variants.h */

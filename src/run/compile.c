@@ -153,6 +153,22 @@ static gr_status follow(order *wanted, const gri_configuration *configuration)
                                  &wanted->arena, &wanted->placement.directives, wanted->error);
 }
 
+/* A fault in the file is told at once, and not on the day when that configuration is needed. */
+static gr_status check_configurations(const order *wanted)
+{
+    const gr_configurations *configurations = wanted->options.configurations;
+    GRI_TRY(gri_check_model_hash(configurations, wanted->graph, &wanted->numbering, wanted->error));
+    for (size_t i = 0; i < configurations->list.count; i++) {
+        gri_arena arena = gri_arena_make(&wanted->arena.allocator);
+        gr_status status =
+            gri_fit_configuration(configurations, &configurations->list.items[i],
+                                  &wanted->numbering, &arena, &(gri_directives){0}, wanted->error);
+        gri_arena_free(&arena);
+        GRI_TRY(status);
+    }
+    return GR_OK;
+}
+
 static gr_status follow_first(order *wanted)
 {
     const gr_configurations *configurations = wanted->options.configurations;
@@ -165,7 +181,7 @@ static gr_status follow_first(order *wanted)
     if (name)
         GRI_TRY(gri_find_configuration(configurations, name, &first, wanted->error));
     GRI_TRY(gri_number_graph(wanted->graph, &wanted->arena, &wanted->numbering, wanted->error));
-    GRI_TRY(gri_check_model_hash(configurations, wanted->graph, &wanted->numbering, wanted->error));
+    GRI_TRY(check_configurations(wanted));
     return follow(wanted, first);
 }
 
@@ -173,6 +189,29 @@ static size_t count_configurations(const order *wanted)
 {
     const gr_configurations *configurations = wanted->options.configurations;
     return configurations && !wanted->options.use ? configurations->list.count : 1;
+}
+
+/* Those that earlier configurations gave are not repeated. */
+static gr_status gather_warnings(order *wanted, gr_plan *plan)
+{
+    gri_names seen = {0};
+    for (size_t i = 0; i < plan->variants.count; i++) {
+        const gr_plan *variant = plan->variants.items[i];
+        for (size_t j = 0; j < variant->warnings.count; j++) {
+            const char *warning = variant->warnings.items[j];
+            if (gri_names_find(&seen, warning))
+                continue;
+            if (!gri_names_put(&seen, &wanted->arena, warning, plan))
+                return GRI_NO_MEMORY(wanted->error);
+            if (variant == plan)
+                continue;
+            warning = gri_arena_format(&plan->arena, "in the configuration '%s', %s",
+                                       variant->variant_name, warning);
+            if (!warning || !GRI_PUSH(&plan->arena, &plan->warnings, warning))
+                return GRI_NO_MEMORY(wanted->error);
+        }
+    }
+    return GR_OK;
 }
 
 static gr_status make_configured_variants(order *wanted, gr_plan **plan)
@@ -190,7 +229,7 @@ static gr_status make_configured_variants(order *wanted, gr_plan **plan)
         GRI_TRY(GRI_IN_CONTEXT(status, wanted->error, "the configuration '%s'",
                                wanted->configuration->stated.name));
     }
-    return GR_OK;
+    return gather_warnings(wanted, *plan);
 }
 
 /* ---- The plan. */

@@ -4,6 +4,7 @@ with_models = with_files + files('model_writer.c') + [onnx_schema[1]]
 test_programs += {
   'file': files('file.c') + with_files,
   'tensor_file': files('tensor_file.c') + with_models,
+  'configurations_file': files('configurations_file.c') + with_files,
   'costs_file': files('costs_file.c') + with_files,
   'trace_file': files('trace_file.c') + with_files,
   'json_graph': files('json_graph.c') + with_models,

@@ -1,5 +1,5 @@
 # Without libFuzzer the targets are still compiled, so that they cannot rot.
-foreach name : ['costs', 'json', 'npy', 'onnx']
+foreach name : ['configurations', 'costs', 'json', 'npy', 'onnx']
   fuzz_sources = files(name + '.c', 'exercise.c')
   if get_option('fuzzers')
     executable('fuzz_' + name, fuzz_sources, dependencies: internal_dep, link_args: '-fsanitize=fuzzer')

@@ -1,4 +1,4 @@
-"""Write the fuzzers' first inputs into FOLDER/json, FOLDER/onnx and FOLDER/npy."""
+"""Write the fuzzers' first inputs into FOLDER/READER."""
 
 import json
 import struct
@@ -180,6 +180,21 @@ def tensor_files():
     yield message((1, 2), (2, 7), (7, 5), (7, -1))
 
 
+def configuration_files():
+    """For the network in configurations.c, in each of the ways that ids count."""
+    ranges = "graphrun 1 model 0123456789abcdef\nrange 1 in -1 1 out -2 2\n" + "".join(
+        f"range {op} in -2 2 in 0 1 out 0 2\n" for op in (2, 3, 4)
+    )
+    for lines in [
+        "1 cpu conv perf 128 add fp32 1 relu fp32 1 pool_mean red_samp 41\n2 gpu softmax fp16 12",
+        "1 cpu conv int8 1 add int8 1 relu int8 1 pool_mean int8 1\n5 cpu softmax fp32 1",
+        "1 gpu conv samp_fp16 263 add fp16 1 relu fp16 1\r\n2 cpu pool_mean fp32 1 # a remark\n"
+        "3 cpu softmax fp32 1",
+    ]:
+        blocks = f"+++++\nexact 1 1 90 0\n-----\n+++++\nquick 1.5 1 89.5 0.5\n{lines}\n-----"
+        yield f"1.5\n{ranges}{blocks}".encode()
+
+
 def main():
     graphs = [[usage] for usage in USAGES] + NETWORKS
     times = {"Relu of float32 [4] to float32 [4]": 120, "upload of 64 bytes": 1.5e4}
@@ -187,6 +202,7 @@ def main():
         {"name": name, "description": "any", "nanoseconds": times} for name in ("cpu", "npu")
     ]
     seeds = {
+        "configurations": list(configuration_files()),
         "costs": [json.dumps({"graphrun_costs": 1, "devices": devices}).encode()],
         "json": [json.dumps(g).encode() for g in [*map(as_json, graphs), structured_json()]],
         "onnx": [

@@ -8,6 +8,8 @@ test_programs += {
   'cache': files('cache.c'),
   'run_policies': files('policies.c'),
   'urgency': files('urgency.c'),
+  'configurations': files('configurations.c'),
+  'controller': files('controller.c'),
   'choice': files('choice.c'),
   'variants': files('variants.c'),
 }
