@@ -12,10 +12,13 @@ typedef struct bench {
     const environment *shared;
     model timed;
     model beside;
+    gr_stream *stream; /* with --max-loss, it takes the timed runs */
     size_t runs;
     double *times;
     size_t missed_deadlines;
     size_t *variant_runs; /* how many of the timed runs each made */
+    int last_variant;
+    size_t switches;
     double beside_per_second;
     double median_ms;
     double p99_ms;
@@ -41,11 +44,14 @@ static size_t peak_rss_bytes(void)
     return kibibytes * 1024;
 }
 
-static void count_variant(const bench *state)
+static void count_variant(bench *state, const gr_run *run)
 {
-    const char *taken = gr_run_variant(state->timed.run);
-    for (int i = 0; gr_plan_variant(state->timed.plan, i); i++)
-        state->variant_runs[i] += strcmp(gr_plan_variant(state->timed.plan, i), taken) == 0;
+    int taken = 0;
+    while (strcmp(gr_plan_variant(state->timed.plan, taken), gr_run_variant(run)) != 0)
+        taken++;
+    state->variant_runs[taken]++;
+    state->switches += taken != state->last_variant;
+    state->last_variant = taken;
 }
 
 static int busiest_variant(const bench *state)
@@ -64,8 +70,35 @@ static gr_status time_back_to_back(bench *state, gr_error *error)
         uint64_t start = gr_now();
         GRI_TRY(run_model(&state->timed, &traced, error));
         state->times[i] = ms_since(start);
-        count_variant(state);
+        count_variant(state, state->timed.run);
     }
+    return GR_OK;
+}
+
+/* The results stay valid until the next push. */
+static gr_status run_frame(bench *state, uint64_t deadline, gr_error *error)
+{
+    const input_set *inputs = &state->timed.inputs;
+    gr_frame frame = {sizeof frame, inputs->tensors, inputs->count, .deadline = deadline};
+    gr_result result = {.size = sizeof result};
+    GRI_TRY(gr_push(state->stream, &frame, GR_FOREVER, error));
+    GRI_TRY(gr_pop(state->stream, &result, GR_FOREVER, error));
+    if (result.status != GR_OK)
+        return GRI_FAIL(error, result.status, "%s", result.message);
+    count_variant(state, result.run);
+    gr_status status = request_results(&state->timed, result.run, error);
+    gr_release_result(state->stream, &result);
+    return status;
+}
+
+static gr_status run_by(bench *state, uint64_t deadline, gr_error *error)
+{
+    if (state->stream)
+        return run_frame(state, deadline, error);
+    gr_launch_options terms = {
+        .size = sizeof terms, .deadline = deadline, .trace = state->shared->trace};
+    GRI_TRY(run_model(&state->timed, &terms, error));
+    count_variant(state, state->timed.run);
     return GR_OK;
 }
 
@@ -76,13 +109,10 @@ static gr_status time_at_rate(bench *state, double rate, gr_error *error)
     uint64_t due = first;
     for (size_t i = 0; i < state->runs; i++) {
         uint64_t next_due = first + (uint64_t)llround((double)(i + 1) * 1e9 / rate);
-        gr_launch_options terms = {
-            .size = sizeof terms, .deadline = next_due, .trace = state->shared->trace};
-        GRI_TRY(run_model(&state->timed, &terms, error));
+        GRI_TRY(run_by(state, next_due, error));
         uint64_t end = gr_now();
         state->times[i] = ms_between(due, end);
         state->missed_deadlines += end > next_due;
-        count_variant(state);
         due = next_due;
         /* The rest of the last period matters only to what runs beside. */
         if (end < due && (i + 1 < state->runs || state->beside.run))
@@ -112,6 +142,12 @@ static gr_status time_runs_under_load(bench *state, gr_error *error)
 static gr_status measure(bench *state, gr_error *error)
 {
     state->variant_runs = new_array(variant_count(state->timed.plan), sizeof *state->variant_runs);
+    gr_stream_options steered = {.size = sizeof steered,
+                                 .in_flight = 1,
+                                 .trace = state->shared->trace,
+                                 .max_loss = state->shared->given->max_loss};
+    if (steered.max_loss > 0)
+        GRI_TRY(gr_stream_create(state->timed.plan, &steered, &state->stream, error));
     double warm_ms;
     GRI_TRY(warm_up(&state->timed, &warm_ms, error));
     GRI_TRY(state->beside.run ? time_runs_under_load(state, error) : time_runs(state, error));
@@ -142,6 +178,8 @@ static void print_json(const bench *state)
         json_add_number(root, "rate_hz", shared->given->rate);
         json_add_number(root, "missed_deadlines", (double)state->missed_deadlines);
     }
+    if (state->stream)
+        json_add_number(root, "switches", (double)state->switches);
     if (shared->given->beside)
         json_add_number(root, "beside_per_s", state->beside_per_second);
     if (shared->given->profile)
@@ -161,11 +199,15 @@ static void print_text(const bench *state)
            bytes_text(state->peak_rss_bytes).text);
     const gr_plan *plan = state->timed.plan;
     for (int i = 0; variant_count(plan) > 1 && gr_plan_variant(plan, i); i++)
-        printf("variant %s made %zu run%s\n", gr_plan_variant(plan, i), state->variant_runs[i],
-               plural(state->variant_runs[i]));
+        print_line("variant %s made %zu run%s", gr_plan_variant(plan, i), state->variant_runs[i],
+                   plural(state->variant_runs[i]));
     if (shared->given->rate > 0)
         printf("at %.10g Hz, %zu missed deadline%s\n", shared->given->rate, state->missed_deadlines,
                plural(state->missed_deadlines));
+    if (state->stream)
+        printf("%.1f%% of deadlines met, with %zu change%s of configuration\n",
+               100 * (1 - (double)state->missed_deadlines / (double)state->runs), state->switches,
+               plural(state->switches));
     if (shared->given->beside)
         print_line("beside it, %s ran %.2f times a second", shared->given->beside,
                    state->beside_per_second);
@@ -192,6 +234,8 @@ static gr_status measure_and_report(bench *state, gr_error *error)
 {
     const options *given = state->shared->given;
     model *timed = &state->timed;
+    if (given->max_loss > 0 && (given->rate == 0 || !given->configurations))
+        return GRI_FAIL(error, WRONG_CALL, "--max-loss needs --rate and --config");
     GRI_TRY(load_main_model(state->shared, timed, error));
     GRI_TRY(check_output_files(timed, error));
     GRI_TRY(prepare_model(timed, FILL_RANDOMLY, error));
@@ -210,6 +254,7 @@ gr_status bench_command(const environment *shared, gr_error *error)
     size_t runs = (size_t)shared->given->runs;
     bench state = {.shared = shared, .runs = runs, .times = new_array(runs, sizeof *state.times)};
     gr_status status = measure_and_report(&state, error);
+    gr_stream_destroy(state.stream);
     release_profile(&state.steps);
     close_model(&state.beside);
     close_model(&state.timed);

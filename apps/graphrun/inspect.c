@@ -1,4 +1,5 @@
 /* graphrun inspect: a plan's ports and steps, as a table, as JSON, or for Graphviz. */
+#include "configurations.h"
 #include "model.h"
 #include "placement.h"
 #include "quantization.h"
@@ -104,16 +105,18 @@ static void print_variant(const gr_plan *variant, const char *isa)
     print_placement(variant);
 }
 
-static void print_table(const gr_plan *plan, const char *isa)
+static void print_table(const model *opened, const char *isa)
 {
+    const gr_plan *plan = opened->plan;
     print_ports(plan, "input", gr_plan_input);
     print_ports(plan, "output", gr_plan_output);
     for (int i = 0; gr_plan_variant(plan, i); i++) {
         putchar('\n');
         if (variant_count(plan) > 1)
-            printf("variant %s\n", gr_plan_variant(plan, i));
+            print_line("variant %s", gr_plan_variant(plan, i));
         print_variant(gri_variant_plan(plan, i), isa);
     }
+    print_configurations(opened->shared->configurations, plan);
 }
 
 /* ---- JSON. */
@@ -177,6 +180,7 @@ static void print_json(const model *opened, const gri_plan_report *report, const
     add_copies(root, opened->plan);
     json_add_text(root, "isa", isa);
     add_quantization(root, opened->plan);
+    add_configurations(root, opened->shared->configurations, opened->plan);
     json_finish(root);
 }
 
@@ -257,18 +261,21 @@ gr_status inspect_command(const environment *shared, gr_error *error)
 {
     const options *given = shared->given;
     const char *isa = gr_runtime_instruction_set(shared->runtime);
+    if (given->template && (given->json || given->dot || given->configurations))
+        return GRI_FAIL(error, WRONG_CALL, "--template cannot go with --json, --dot or --config");
     model opened;
     gr_status status = load_main_model(shared, &opened, error);
     if (status == GR_OK)
-        status = prepare_model(&opened, ASSUME_SHAPE, error);
-    if (status == GR_OK) {
+        status = given->template ? print_template(opened.graph, error)
+                                 : prepare_model(&opened, ASSUME_SHAPE, error);
+    if (status == GR_OK && !given->template) {
         const gri_plan_report *report = gri_plan_describe(opened.plan);
         if (given->dot)
             print_dot(opened.plan);
         else if (given->json)
             print_json(&opened, report, isa);
         else
-            print_table(opened.plan, isa);
+            print_table(&opened, isa);
     }
     close_model(&opened);
     return status;

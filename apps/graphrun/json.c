@@ -7,10 +7,15 @@
 
 static cJSON *add(cJSON *parent, const char *key, cJSON *item)
 {
-    if (key)
-        cJSON_AddItemToObjectCS(parent, key, allocated(item));
-    else
+    if (!key) {
         cJSON_AddItemToArray(parent, allocated(item));
+        return item;
+    }
+    /* Some keys are users' names. */
+    char *cleaned = clean_text(allocated(strdup(key)), true);
+    bool is_added = cJSON_AddItemToObject(parent, cleaned, allocated(item));
+    free(cleaned);
+    item = allocated(is_added ? item : NULL);
     return item;
 }
 

@@ -20,11 +20,13 @@ const command commands[] = {
                  "graphrun bench model.onnx -i photo.npy --runs 500 --json\n"
                  "graphrun bench model.onnx --shape 1x3x224x224\n"
                  "graphrun bench model.onnx --profile\n"
-                 "graphrun bench urgent.onnx --rate 30 --beside heavy.onnx\n"},
+                 "graphrun bench urgent.onnx --rate 30 --beside heavy.onnx\n"
+                 "graphrun bench model.onnx --rate 30 --config tuned.txt --max-loss 1\n"},
     {"inspect", INSPECT, inspect_command, "FILE",
      .summary = "Show its ports, and the steps that it compiles to",
      .examples = "graphrun inspect model.onnx\n"
                  "graphrun inspect model.onnx --shape batch=1 --shape sequence=128\n"
+                 "graphrun inspect model.onnx --template > configurations.txt\n"
                  "graphrun inspect model.onnx --dot | dot -Tsvg > steps.svg\n"},
     {"check", CHECK, check_command, "DIR", .many_operands = true,
      .summary = "Run ONNX test folders: model.onnx and test_data_set_N/",
@@ -70,12 +72,17 @@ const flag flags[] = {
      .minimum = 1, .maximum = 100000000},
     {"--rate", "HZ", REAL, FIELD(rate), BENCH,
      "launch at this rate; time from when each run is due", .minimum = 0.1, .maximum = 1e9},
+    {"--max-loss", "P", REAL, FIELD(max_loss), BENCH,
+     "give up at most P points of accuracy to hold --rate", .minimum = 0.001, .maximum = 100,
+     .excludes = "--use"},
     {"--beside", "FILE", WORD, FIELD(beside), BENCH, "loop that model at low priority meanwhile"},
     {"--profile", NULL, SWITCH, FIELD(profile), BENCH, "print each step's time and GFLOP/s too"},
     {"--trace", "PATH", WORD, FIELD(trace), RUN | BENCH, "write a timeline that Perfetto opens"},
     {"--json", NULL, SWITCH, FIELD(json), READING | DEVICES, "print JSON"},
     {"--dot", NULL, SWITCH, FIELD(dot), INSPECT, "print the steps for Graphviz",
      .excludes = "--json"},
+    {"--template", NULL, SWITCH, FIELD(template), INSPECT,
+     "print its exact configuration, to edit for --config"},
     {"--plugin", "LIB", WORDS, FIELD(plugins), COMPILING | DEVICES | EXPORT,
      "load C functions, policies and back ends from a library"},
     {"--policy", "P", WORD, FIELD(policy), COMPILING,

@@ -8,6 +8,7 @@ graphrun_program = executable(
     'check.c',
     'classes.c',
     'compare.c',
+    'configurations.c',
     'destinations.c',
     'devices.c',
     'elements.c',

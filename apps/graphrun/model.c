@@ -64,6 +64,16 @@ static bool kept_names_are_wrong(const model *loaded, gr_compile_options wanted)
     return status == GR_OK;
 }
 
+/* Only the controller needs them all. */
+static const char *configuration_to_use(const environment *shared)
+{
+    gr_configuration first = {.size = sizeof first};
+    if (shared->given->use || shared->given->max_loss > 0 ||
+        !gr_configurations_get(shared->configurations, 0, &first))
+        return shared->given->use;
+    return first.name;
+}
+
 static gr_compile_options compile_options_for(const model *loaded, const gr_tensor *tensors)
 {
     return (gr_compile_options){
@@ -79,7 +89,7 @@ static gr_compile_options compile_options_for(const model *loaded, const gr_tens
         .policy = loaded->shared->policy,
         .costs = loaded->shared->costs,
         .configurations = loaded->is_main ? loaded->shared->configurations : NULL,
-        .use = loaded->is_main ? loaded->shared->given->use : NULL,
+        .use = loaded->is_main ? configuration_to_use(loaded->shared) : NULL,
     };
 }
 

@@ -39,8 +39,9 @@ typedef struct options {
     const char *folder;
     int threads;
     int runs;
-    int resize;  /* or 0 */
-    double rate; /* or 0 */
+    int resize;      /* or 0 */
+    double rate;     /* or 0 */
+    double max_loss; /* or 0 */
     bool crop;
     bool bgr;
     bool strict;
@@ -49,6 +50,7 @@ typedef struct options {
     bool profile;
     bool json;
     bool dot;
+    bool template;
     bool help;
     bool version;
 } options;

@@ -13,6 +13,7 @@ app_plugins = [
 foreach name : [
   'bench',
   'check',
+  'configurations',
   'devices',
   'costs',
   'examples',
