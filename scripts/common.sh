@@ -10,7 +10,7 @@ MESON=/usr/bin/meson
 BUILD_PACKAGES=(
     build-essential meson ninja-build pkg-config protobuf-c-compiler
     libcjson-dev libcmocka-dev libhwloc-dev libpng-dev libprotobuf-c-dev libturbojpeg0-dev
-    libuv1-dev libonnx-testdata libopenblas0-pthread
+    libuv1-dev zlib1g-dev libonnx-testdata libopenblas0-pthread
     libclblast1 ocl-icd-libopencl1 opencl-c-headers pocl-opencl-icd
 )
 
