@@ -44,6 +44,7 @@ simulator_library = static_library('simulator', 'sched/simulator.c', dependencie
 simulator_dep = declare_dependency(link_with: simulator_library, dependencies: internal_dep)
 
 subdir('export')
+subdir('tune')
 
 import('pkgconfig').generate(
   libraries,

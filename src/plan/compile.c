@@ -48,6 +48,7 @@ static gr_status run_passes(gri_compilation *compilation)
         gri_find_port_grids,
         gri_widen,
         gri_turn_knobs,
+        gri_apply_int8_knob,
         gri_find_integer_ops,
         gri_fold,
         gri_find_idioms,

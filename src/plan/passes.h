@@ -53,6 +53,9 @@ gr_status gri_widen(gri_compilation *compilation);
 /* Rewrites the leaves that are to be perforated, sampled or in half precision. */
 gr_status gri_turn_knobs(gri_compilation *compilation);
 
+/* Puts QuantizeLinear and DequantizeLinear around the leaves that a configuration has in int8. */
+gr_status gri_apply_int8_knob(gri_compilation *compilation);
+
 /* Turns float ops between DequantizeLinear and QuantizeLinear into ops on 8-bit integers. */
 gr_status gri_find_integer_ops(gri_compilation *compilation);
 

@@ -1,5 +1,7 @@
 /* Compiling a graph into a plan: deciding which variants it has, and running the passes for each.
  */
+#include "run/compile.h"
+
 #include "base/sized.h"
 #include "costs/choose.h"
 #include "run/variants.h"
@@ -258,7 +260,8 @@ static gr_status make_plan(order *wanted, gr_plan **plan)
 }
 
 static gr_status compile(gr_runtime *runtime, const gr_graph *graph, bool is_last,
-                         const gr_compile_options *options, gr_plan **plan, gr_error *error)
+                         const gr_compile_options *options, const gri_placement *placement,
+                         gr_plan **plan, gr_error *error)
 {
     *plan = NULL;
     if (!runtime)
@@ -268,6 +271,7 @@ static gr_status compile(gr_runtime *runtime, const gr_graph *graph, bool is_las
                     .graph = graph,
                     /* A cache of plans may hold the graph too. */
                     .may_consume_graph = is_last && graph->references == 1,
+                    .placement = *placement,
                     .budget = {graph->limits.memory_bytes},
                     .arena = gri_arena_make(&runtime->venue.allocator),
                     .error = error};
@@ -285,16 +289,23 @@ static gr_status compile(gr_runtime *runtime, const gr_graph *graph, bool is_las
     return status;
 }
 
+gr_status gri_compile_placed(gr_runtime *runtime, const gr_graph *graph,
+                             const gr_compile_options *options, const gri_placement *placement,
+                             gr_plan **plan, gr_error *error)
+{
+    return compile(runtime, graph, false, options, placement, plan, error);
+}
+
 gr_status gr_compile(gr_runtime *runtime, const gr_graph *graph, const gr_compile_options *options,
                      gr_plan **plan, gr_error *error)
 {
-    return compile(runtime, graph, false, options, plan, error);
+    return compile(runtime, graph, false, options, &(gri_placement){0}, plan, error);
 }
 
 gr_status gr_compile_and_destroy(gr_runtime *runtime, gr_graph *graph,
                                  const gr_compile_options *options, gr_plan **plan, gr_error *error)
 {
-    gr_status status = compile(runtime, graph, true, options, plan, error);
+    gr_status status = compile(runtime, graph, true, options, &(gri_placement){0}, plan, error);
     gr_graph_destroy(graph);
     return status;
 }

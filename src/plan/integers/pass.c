@@ -171,6 +171,11 @@ static bool is_not_dequantize(const gri_compilation *compilation, const gri_leaf
     return !gri_leaf_is(leaf, "DequantizeLinear");
 }
 
+gr_status gri_fold_before_integers(gri_compilation *compilation)
+{
+    return gri_fold_where(compilation, is_not_dequantize);
+}
+
 /* Scalars and biases are wanted as floats too. Weights must wait until it is known who reads them.
  */
 static bool may_be_weights(const gri_value *value)
@@ -258,12 +263,12 @@ gr_status gri_find_integer_ops(gri_compilation *compilation)
     gri_flat *flat = &compilation->flat;
     if (!is_quantized(flat))
         return GR_OK;
-    GRI_TRY(gri_fold_where(compilation, is_not_dequantize));
+    GRI_TRY(gri_fold_before_integers(compilation));
     gri_integer_pass pass = {compilation};
     survey(&pass, flat);
     GRI_TRY(pass.status);
     GRI_TRY(sweep(&pass, flat));
-    GRI_TRY(gri_fold_where(compilation, is_not_dequantize));
+    GRI_TRY(gri_fold_before_integers(compilation));
     gri_merge_clamps(&pass);
     return pass.status;
 }

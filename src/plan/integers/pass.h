@@ -63,9 +63,17 @@ typedef struct gri_integer_facts {
     bool is_written;          /* by an in-out port, perhaps through views */
     const gri_demand *demand; /* the last that was made of it */
     gri_value *supply;        /* what met that */
+
+    /* For the int8 knob, whose pass comes first. */
+    float knob_scale;   /* of the grid that it has put the value on, or 0 */
+    gri_value *rounded; /* the same value on a grid, if it is on none itself */
+    size_t probe;       /* its place among the outputs, from 1; or 0 */
 } gri_integer_facts;
 
 /* ---- pass.c */
+
+/* The fold pass, but for DequantizeLinear, whose integers may yet be wanted. */
+gr_status gri_fold_before_integers(gri_compilation *compilation);
 
 /* The 8-bit value that quantising `value` would give. */
 gri_value *gri_supply(gri_integer_pass *pass, gri_value *value, const gri_demand *demand);

@@ -1,0 +1,12 @@
+/* Compiling, for our own programs. */
+#ifndef GRI_RUN_COMPILE_H
+#define GRI_RUN_COMPILE_H
+
+#include "plan/plan.h"
+
+/* As gr_compile, with every variant starting from `placement`. */
+gr_status gri_compile_placed(gr_runtime *runtime, const gr_graph *graph,
+                             const gr_compile_options *options, const gri_placement *placement,
+                             gr_plan **plan, gr_error *error);
+
+#endif
