@@ -61,7 +61,7 @@ TEST(headers_and_knobs_are_read)
     gri_knob knob = lines[0].settings[0].knob;
     assert_true(knob.kind == GRI_PERFORATE_ROWS && knob.rate == 3 && knob.offset == 0);
     assert_true(knob.is_half && !lines[0].is_on_gpu && lines[1].is_on_gpu);
-    assert_int_equal(lines[0].settings[3].knob.kept_percent, 40);
+    assert_int_equal(lines[0].settings[3].knob.kept_percent, 60);
     gr_configurations_destroy(loaded);
 }
 
