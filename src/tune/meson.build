@@ -2,6 +2,10 @@
 tune_sources = files(
   'calibration.c',
   'histogram.c',
+  'scores.c',
+  'search.c',
+  'trials.c',
+  'tune.c',
 )
 
 tune_library = static_library(

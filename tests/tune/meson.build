@@ -1,0 +1,2 @@
+test_programs += {'tuning': files('tuning.c')}
+test_libraries += {'tuning': [tune_library]}
