@@ -119,14 +119,19 @@ static gr_status claim_all(path_check *check, bool folders, gr_error *error)
     return given->trace ? claim_file(check, given->trace, error) : GR_OK;
 }
 
+static void release_claims(const path_check *check)
+{
+    for (size_t i = 0; i < check->claimed_count; i++)
+        free(check->claimed[i]);
+    free(check->claimed);
+}
+
 static gr_status check_paths(const model *loaded, source_set *sources, bool folders,
                              gr_error *error)
 {
     path_check check = {loaded, sources, new_array(loaded->outputs.count + 1, sizeof(char *))};
     gr_status status = claim_all(&check, folders, error);
-    for (size_t i = 0; i < check.claimed_count; i++)
-        free(check.claimed[i]);
-    free(check.claimed);
+    release_claims(&check);
     return status;
 }
 
@@ -141,4 +146,19 @@ gr_status check_output_files(const model *loaded, gr_error *error)
 gr_status check_output_folders(const model *loaded, source_set *sources, gr_error *error)
 {
     return check_paths(loaded, sources, true, error);
+}
+
+gr_status check_new_files(const model *loaded, const char *const *paths, size_t count,
+                          gr_error *error)
+{
+    source_set sources = {0};
+    path_check check = {loaded, &sources, new_array(count, sizeof(char *))};
+    add_named_sources(&sources, loaded->shared->given);
+    add_inputs(&loaded->inputs, &sources);
+    gr_status status = GR_OK;
+    for (size_t i = 0; status == GR_OK && i < count; i++)
+        status = claim_file(&check, paths[i], error);
+    release_claims(&check);
+    release_sources(&sources);
+    return status;
 }

@@ -13,4 +13,8 @@ gr_status check_output_files(const model *loaded, gr_error *error);
  * what the flags name. */
 gr_status check_output_folders(const model *loaded, source_set *sources, gr_error *error);
 
+/* For files that are not outputs of the graph. They may replace no input. */
+gr_status check_new_files(const model *loaded, const char *const *paths, size_t count,
+                          gr_error *error);
+
 #endif

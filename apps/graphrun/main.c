@@ -40,6 +40,11 @@ const command commands[] = {
      .examples =
          "graphrun export model.onnx --target helium --name keywords -o firmware/\n"
          "graphrun export model.onnx --target cortex-m4 --name kws --rounding fixed -o .\n"},
+    {"tune", TUNE, tune_command, "FILE",
+     .summary = "Search for configurations that trade accuracy for speed",
+     .examples =
+         "graphrun tune model.onnx --samples x.npy --labels y.npy --max-loss 1 -o tuned.txt\n"
+         "graphrun tune model.onnx --samples x.npy --max-loss 2 --time 600 -o tuned.txt\n"},
     {0},
 };
 
@@ -59,7 +64,21 @@ const flag flags[] = {
      .short_name = "-o"},
     {"--target", "T", WORD, FIELD(target), EXPORT, "generic, neon, cortex-m4 or helium"},
     {"--name", "NAME", WORD, FIELD(name), EXPORT, "of the files, and of the function NAME_run"},
-    {"--shape", "[NAME=]SHAPE", WORDS, FIELD(shapes), READING | EXPORT,
+    {"--samples", "[NAME=]PATH", WORDS, FIELD(inputs), TUNE,
+     "an input's samples, along the first axis of a .npy"},
+    {"--labels", "PATH", WORD, FIELD(labels), TUNE, "their classes, as numbers or one-hot rows"},
+    {"--agreement", "BY", WORD, FIELD(agreement), TUNE,
+     "without labels, match the exact answer's class or values", .excludes = "--labels"},
+    {"--max-loss", "POINTS", REAL, FIELD(max_loss), TUNE, "the most accuracy to give up",
+     .maximum = 100},
+    {"--output", "PATH", WORD, FIELD(tuned), TUNE,
+     "write the configurations, and an .svg plot beside them", .short_name = "-o"},
+    {"--time", "SECONDS", REAL, FIELD(seconds), TUNE, "the most to spend (default: 120)",
+     .minimum = 0.1, .maximum = 1e6},
+    {"--hpvm-only", NULL, SWITCH, FIELD(hpvm_only), TUNE, "no int8, so that HPVM reads the file"},
+    {"--seed", "N", NUMBER, FIELD(seed), TUNE, "of the samples' split and the search (default: 0)",
+     .maximum = INT32_MAX},
+    {"--shape", "[NAME=]SHAPE", WORDS, FIELD(shapes), READING | EXPORT | TUNE,
      "an input's shape, as 1x3x224x224; or SYMBOL=N"},
     {"--resize", "N", NUMBER, FIELD(resize), READING, "scale an image's shorter side to N",
      .minimum = 1, .maximum = LONGEST_SIDE},
@@ -83,11 +102,11 @@ const flag flags[] = {
      .excludes = "--json"},
     {"--template", NULL, SWITCH, FIELD(template), INSPECT,
      "print its exact configuration, to edit for --config"},
-    {"--plugin", "LIB", WORDS, FIELD(plugins), COMPILING | DEVICES | EXPORT,
+    {"--plugin", "LIB", WORDS, FIELD(plugins), COMPILING | DEVICES | EXPORT | TUNE,
      "load C functions, policies and back ends from a library"},
-    {"--policy", "P", WORD, FIELD(policy), COMPILING,
+    {"--policy", "P", WORD, FIELD(policy), COMPILING | TUNE,
      "what orders the steps, such as heft (default: steal)"},
-    {"--threads", "N", NUMBER, FIELD(threads), COMPILING,
+    {"--threads", "N", NUMBER, FIELD(threads), COMPILING | TUNE,
      "worker threads, or 0 for none (default: one per core)", .maximum = GR_MAX_THREADS},
     {"--hint", "H", WORD, FIELD(hint), COMPILING, "back ends to prefer, such as opencl,cpu"},
     {"--costs", "FILE", WORD, FIELD(costs), COMPILING,
@@ -96,15 +115,15 @@ const flag flags[] = {
      "approximation configurations, from HPVM or graphrun tune"},
     {"--use", "NAME", WORD, FIELD(use), READING, "the one of them to use (default: the first)"},
     {"--strict", NULL, SWITCH, FIELD(strict), COMPILING, "fail if a hint cannot be met"},
-    {"--rounding", "MODE", WORD, FIELD(rounding), COMPILING | EXPORT,
+    {"--rounding", "MODE", WORD, FIELD(rounding), COMPILING | EXPORT | TUNE,
      "of int8 sums: onnx (default), or fixed as in CMSIS-NN"},
-    {"--no-winograd", NULL, SWITCH, FIELD(no_winograd), COMPILING,
+    {"--no-winograd", NULL, SWITCH, FIELD(no_winograd), COMPILING | TUNE,
      "keep 3x3 convolutions to their direct sums"},
-    {"--isa", "NAME", WORD, FIELD(instruction_set), COMPILING,
+    {"--isa", "NAME", WORD, FIELD(instruction_set), COMPILING | TUNE,
      "portable, avx2[-vnni], avx512[-vnni] or neon (default: best)"},
     {"--opencl-device", "TEXT", WORD, FIELD(opencl_device), COMPILING | DEVICES,
      "part of its name (default: the strongest GPU)"},
-    {"--limit", "NAME=N", WORDS, FIELD(limits), COMPILING | EXPORT,
+    {"--limit", "NAME=N", WORDS, FIELD(limits), COMPILING | EXPORT | TUNE,
      "as memory=2G; or file, nodes, nesting, rank, pixels"},
     {"--help", NULL, SWITCH, FIELD(help), EVERY_COMMAND, "print this help", .short_name = "-h"},
     {"--version", NULL, SWITCH, FIELD(version), EVERY_COMMAND, "print the version"},
@@ -142,7 +161,7 @@ int main(int argc, char **argv)
     /* A write past the file size limit should fail, so that the partial file is removed. */
     signal(SIGXFSZ, SIG_IGN);
 
-    options given = {.threads = GR_ALL_CORES, .runs = 100};
+    options given = {.threads = GR_ALL_CORES, .runs = 100, .max_loss = -1, .seconds = 120};
     gr_error error = {0};
     gr_status status = parse_options(argc - 1, argv + 1, &given, &error);
     if (status == GR_OK)

@@ -14,6 +14,7 @@ graphrun_program = executable(
     'elements.c',
     'environment.c',
     'export.c',
+    'front.c',
     'help.c',
     'image.c',
     'image_input.c',
@@ -42,6 +43,7 @@ graphrun_program = executable(
     'resample.c',
     'results.c',
     'run.c',
+    'sample_files.c',
     'shapes.c',
     'sources.c',
     'step_tree.c',
@@ -51,9 +53,10 @@ graphrun_program = executable(
     'test_files.c',
     'text.c',
     'times.c',
+    'tune.c',
   ),
   onnx_schema[1],
-  dependencies: [export_dep, image_libraries],
+  dependencies: [export_dep, tune_dep, image_libraries],
   # A plug-in must call the copy of the library that is in the program. So all of that is linked and
   # exported, and none of the program's own names, which would replace a plug-in's. With the shared
   # library's soname, the program also satisfies a plug-in that was linked to that.

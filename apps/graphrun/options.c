@@ -188,8 +188,12 @@ gr_status parse_options(int count, char **words, options *given, gr_error *error
 
 void release_options(options *given)
 {
-    for (const flag *row = flags; row->name; row++)
-        if (row->kind == WORDS)
-            free(((word_list *)((char *)given + row->field))->items);
+    for (const flag *row = flags; row->name; row++) {
+        if (row->kind != WORDS)
+            continue;
+        word_list *list = (word_list *)((char *)given + row->field);
+        free(list->items);
+        *list = (word_list){0}; /* two flags may share it */
+    }
     free(given->operands.items);
 }

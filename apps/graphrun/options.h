@@ -37,11 +37,16 @@ typedef struct options {
     const char *target;
     const char *name;
     const char *folder;
+    const char *tuned; /* the file of configurations to write */
+    const char *agreement;
     int threads;
+    int seed;
     int runs;
     int resize;      /* or 0 */
     double rate;     /* or 0 */
-    double max_loss; /* or 0 */
+    double max_loss; /* or negative */
+    double seconds;
+    bool hpvm_only;
     bool crop;
     bool bgr;
     bool strict;
@@ -63,6 +68,7 @@ enum {
     CHECK = 1 << 3,
     DEVICES = 1 << 4,
     EXPORT = 1 << 5,
+    TUNE = 1 << 6,
     EVERY_COMMAND = INT32_MAX,
 };
 
@@ -112,6 +118,7 @@ gr_status run_command(const environment *shared, gr_error *error);
 gr_status bench_command(const environment *shared, gr_error *error);
 gr_status inspect_command(const environment *shared, gr_error *error);
 gr_status export_command(const environment *shared, gr_error *error);
+gr_status tune_command(const environment *shared, gr_error *error);
 gr_status check_command(const environment *shared, gr_error *error);
 gr_status devices_command(const environment *shared, gr_error *error);
 

@@ -26,6 +26,7 @@ foreach name : [
   'profile',
   'quantized',
   'run',
+  'tune',
   'variants',
 ]
   program = executable(
