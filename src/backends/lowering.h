@@ -31,7 +31,7 @@ typedef struct gri_tile {
 } gri_tile;
 
 typedef struct gri_step {
-    const char *kernel; /* a literal that says how the work is done, such as "conv.depthwise" */
+    const char *kernel; /* how the work is done, as "conv.depthwise"; it lasts as the plan does */
     gr_status (*run)(const gri_tile *tile);
     const void *parameters; /* copied when the step is emitted, unless parameter_bytes is 0 */
     size_t parameter_bytes;

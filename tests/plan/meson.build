@@ -9,6 +9,8 @@ test_programs += {
   'bounded_outputs': files('bounded_outputs.c'),
   'integer_elements': files('integer_elements.c', 'quantized.c'),
   'integer_products': files('integer_products.c', 'quantized.c'),
+  'knobs': files('knobs.c', 'knob_rig.c'),
+  'knobs_in_graphs': files('knobs_in_graphs.c', 'knob_rig.c'),
   'limits': files('limits.c'),
   'port_grids': files('port_grids.c'),
   'networks': files('networks.c', 'random_network.c'),

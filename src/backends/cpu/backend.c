@@ -38,6 +38,8 @@ static bool has_several_inputs(const gri_leaf *leaf)
 static const tuned_op tuned_ops[] = {
     {"Conv", gri_lower_convolution},
     {"ConvTranspose", gri_lower_transposed_convolution},
+    {"PerforatedConv", gri_lower_perforated_convolution},
+    {"SampledConv", gri_lower_sampled_convolution, 0, gri_keeps_some_weights},
     {"Gemm", gri_lower_product},
     {"MatMul", gri_lower_product},
     {"QLinearConv", gri_lower_int8_convolution, .takes = ON_BYTES},
@@ -55,6 +57,8 @@ static const tuned_op tuned_ops[] = {
     {"GlobalMaxPool", gri_lower_global_pool, GRI_POOL_MAXIMUM, has_spatial_axes,
      .takes = ON_EITHER},
     {"GlobalAveragePool", gri_lower_global_pool, GRI_POOL_AVERAGE, has_spatial_axes},
+    {"SampledMaxPool", gri_lower_sampled_pool, GRI_LISTED_MAXIMUM},
+    {"SampledAveragePool", gri_lower_sampled_pool, GRI_LISTED_SUM},
     {"ReduceSum", gri_lower_reduction, GRI_SUM, gri_reduces_neighbouring_axes},
     {"ReduceMean", gri_lower_reduction, GRI_SUM | GRI_THEN_DIVIDE, gri_reduces_neighbouring_axes},
     {"ReduceL1", gri_lower_reduction, GRI_SUM_OF_MAGNITUDES, gri_reduces_neighbouring_axes},
@@ -153,7 +157,10 @@ static const tuned_op *find_tuned(const gri_leaf *leaf)
 static int epilogue_axis(const gri_leaf *leaf)
 {
     const tuned_op *op = find_tuned(leaf);
-    if (op && (op->lower == gri_lower_convolution || op->lower == gri_lower_transposed_convolution))
+    if (op &&
+        (op->lower == gri_lower_convolution || op->lower == gri_lower_transposed_convolution ||
+         op->lower == gri_lower_perforated_convolution ||
+         op->lower == gri_lower_sampled_convolution))
         return 1;
     /* Times a vector, a product has no axis for its columns. */
     if (op && op->lower == gri_lower_product && leaf->inputs[1]->tensor.rank > 1 &&
@@ -185,8 +192,9 @@ static bool chains(const gri_leaf *source, const gri_leaf *reader, const gri_tar
 static gr_status assemble_inputs(gri_lowering *lowering, gri_leaf *leaf, const tuned_op *op)
 {
     static gri_cpu_lowering *const readers[] = {
-        gri_lower_convolution, gri_lower_pool,   gri_lower_global_pool, gri_lower_slice,
-        gri_lower_split,       gri_lower_concat, gri_lower_shuffle,     gri_lower_batch_norm,
+        gri_lower_convolution, gri_lower_pool,       gri_lower_global_pool,
+        gri_lower_slice,       gri_lower_split,      gri_lower_concat,
+        gri_lower_shuffle,     gri_lower_batch_norm, gri_lower_perforated_convolution,
     };
     for (size_t i = 0; op && i < GRI_COUNT(readers); i++)
         if (op->lower == readers[i])

@@ -37,7 +37,7 @@ static stage_kind kind_of(const gri_leaf *leaf, const gri_target *target)
         return filter[0] == window->groups ? DEPTHWISE : UNFIT;
     if (filter[2] * filter[3] == 1)
         return POINTWISE;
-    return gri_suits_winograd(leaf, target) ? UNFIT : DENSE;
+    return gri_suits_winograd(leaf, target, 1) ? UNFIT : DENSE;
 }
 
 static const gri_window_axis *height_of(const gri_leaf *leaf)

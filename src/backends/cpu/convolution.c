@@ -6,8 +6,8 @@
  *  - In a strip. With few channels such segments are too short, so the tile copies its input into
  *    scratch, padded and channels last. There a whole row of the window is one segment. The copy
  *    reads either layout, so that a network's first layer needs no conversion. */
+#include "backends/cpu/approximation.h"
 #include "backends/cpu/chain.h"
-#include "backends/cpu/gemm.h"
 #include "backends/cpu/layout.h"
 
 #include <string.h>
@@ -22,6 +22,8 @@ typedef struct convolution {
     gri_window_axis depth; /* each plane of the output is an image of the grid */
     gri_window_axis height;
     gri_window_axis width;
+    gri_gaps row_gaps; /* the axes' outputs are only the lines that these leave */
+    gri_gaps column_gaps;
     size_t channels; /* of the input */
     gri_piece_list pieces;
     bool in_strips;
@@ -70,6 +72,41 @@ static void multiply_patch(const convolution *step, const gri_tile *tile, const 
     gri_gemm_multiply(&step->gemm, tile, &rows);
 }
 
+/* From a kept column to the next, in columns of the whole output. `*until_gap` counts down. */
+static size_t advance(gri_gaps gaps, size_t *until_gap)
+{
+    if (--*until_gap > 0)
+        return 1;
+    *until_gap = gaps.rate - 1;
+    return 2;
+}
+
+/* The kept columns from that one up to a gap. */
+static size_t columns_until_gap(gri_gaps gaps, size_t column)
+{
+    return gaps.rate > 0 ? gaps.rate - (column + gaps.rate - gaps.offset) % gaps.rate : SIZE_MAX;
+}
+
+/* The lines of the whole output from the first of some kept ones to the last. */
+static gri_range spread_out(gri_gaps gaps, gri_range kept)
+{
+    return (gri_range){gri_kept_line(gaps, kept.first), gri_kept_line(gaps, kept.end - 1) + 1};
+}
+
+/* Lists pixels that lie `pitch` apart in the whole output, from a kept column on. */
+static void list_pixels(gri_gaps gaps, size_t until_gap, const float *first, size_t pitch,
+                        gri_range places, const float **table)
+{
+    size_t at = 0;
+    if (gaps.rate <= 2) {
+        for (size_t i = places.first; i<places.end; i++, at += gaps.rate> 0 ? 2 * pitch : pitch)
+            table[i] = first + at;
+        return;
+    }
+    for (size_t i = places.first; i < places.end; i++, at += advance(gaps, &until_gap) * pitch)
+        table[i] = first + at;
+}
+
 /* Lists where one segment lies for each pixel of the patch. */
 static void list_segment(const convolution *step, const gri_tile *tile, const share *work,
                          size_t segment, const float *zeros)
@@ -81,24 +118,32 @@ static void list_segment(const convolution *step, const gri_tile *tile, const sh
     size_t channels = step->pieces.items[segment % step->pieces.count].pitch;
     size_t tap = segment / step->pieces.count;
     size_t count = gri_range_count(patch->columns);
-    int64_t left = gri_tap_position(width, patch->columns.first, tap % (size_t)width->kernel);
-    gri_range inside = gri_steps_inside(left, width->stride, count, width->input);
+    gri_gaps gaps = step->column_gaps;
+    gri_range columns = spread_out(gaps, patch->columns);
+    int64_t left = gri_tap_position(width, columns.first, tap % (size_t)width->kernel);
+    gri_range inside =
+        gri_steps_inside(left, width->stride, gri_range_count(columns), width->input);
+    inside.first = gri_kept_before(gaps, columns.first + inside.first) - patch->columns.first;
+    inside.end = gri_kept_before(gaps, columns.first + inside.end) - patch->columns.first;
+    size_t first_inside = gri_kept_line(gaps, patch->columns.first + inside.first);
+    size_t until_gap = columns_until_gap(gaps, first_inside);
+    left += (int64_t)(first_inside - columns.first) * width->stride;
     size_t tap_row = tap / (size_t)width->kernel % (size_t)step->height.kernel;
     size_t tap_plane = tap / (size_t)width->kernel / (size_t)step->height.kernel;
     size_t pitch = (size_t)width->stride * channels;
     for (size_t image = patch->images.first; image < patch->images.end; image++) {
         int64_t plane = plane_at(step, image, tap_plane);
         for (size_t row = patch->rows.first; row < patch->rows.end; row++, table += count) {
-            int64_t y = gri_tap_position(&step->height, row, tap_row);
+            int64_t y =
+                gri_tap_position(&step->height, gri_kept_line(step->row_gaps, row), tap_row);
             size_t i = 0;
             if (plane >= 0 && y >= 0 && y < step->height.input && inside.first < inside.end) {
                 for (; i < inside.first; i++)
                     table[i] = zeros;
-                int64_t pixel = (plane * step->height.input + y) * width->input +
-                                (left + (int64_t)i * width->stride);
+                int64_t pixel = (plane * step->height.input + y) * width->input + left;
                 size_t at = ((size_t)pixel - work->input_origin) * channels;
-                for (; i < inside.end; i++, at += pitch)
-                    table[i] = input + at;
+                list_pixels(gaps, until_gap, input + at, pitch, inside, table);
+                i = inside.end;
             }
             for (; i < count; i++)
                 table[i] = zeros;
@@ -121,7 +166,7 @@ static size_t span_of(const gri_window_axis *axis, gri_range outputs)
     return (gri_range_count(outputs) - 1) * (size_t)axis->stride + (size_t)axis->kernel;
 }
 
-/* For one plane of the window. */
+/* For one plane of the window. The patch is one of the whole output. */
 static size_t strip_floats(const convolution *step, const gri_patch *patch)
 {
     size_t pixels = gri_saturating_multiply(span_of(&step->height, patch->rows),
@@ -181,14 +226,17 @@ static void copy_strip(const convolution *step, const float *plane, const gri_pa
 static void list_strip(const convolution *step, const gri_patch *patch, const float *strip,
                        const float **table)
 {
-    size_t row_floats = span_of(&step->width, patch->columns) * step->channels;
+    gri_range columns = spread_out(step->column_gaps, patch->columns);
+    size_t until_gap = columns_until_gap(step->column_gaps, columns.first);
+    size_t top = gri_kept_line(step->row_gaps, patch->rows.first);
+    size_t row_floats = span_of(&step->width, columns) * step->channels;
     size_t pitch = (size_t)step->width.stride * step->channels;
     size_t count = gri_range_count(patch->columns);
     for (size_t tap_row = 0; tap_row < (size_t)step->height.kernel; tap_row++) {
-        for (size_t row = 0; row < gri_range_count(patch->rows); row++, table += count) {
+        for (size_t kept = patch->rows.first; kept < patch->rows.end; kept++, table += count) {
+            size_t row = gri_kept_line(step->row_gaps, kept) - top;
             const float *first = strip + (row * (size_t)step->height.stride + tap_row) * row_floats;
-            for (size_t i = 0; i < count; i++)
-                table[i] = first + i * pitch;
+            list_pixels(step->column_gaps, until_gap, first, pitch, (gri_range){0, count}, table);
         }
     }
 }
@@ -199,7 +247,9 @@ static void convolve_in_strips(const convolution *step, const gri_tile *tile, sh
     const gri_patch patch = work.patch;
     float *strip = (float *)((char *)tile->scratch + step->table_bytes);
     size_t planes = (size_t)step->depth.kernel;
-    size_t floats = strip_floats(step, &patch);
+    const gri_patch whole = {patch.images, spread_out(step->row_gaps, patch.rows),
+                             spread_out(step->column_gaps, patch.columns)};
+    size_t floats = strip_floats(step, &whole);
     size_t entries =
         (size_t)step->height.kernel * gri_range_count(patch.rows) * gri_range_count(patch.columns);
     for (size_t plane = 0; plane < planes; plane++)
@@ -207,7 +257,7 @@ static void convolve_in_strips(const convolution *step, const gri_tile *tile, sh
                    (const float **)tile->scratch + plane * entries);
     for (size_t image = patch.images.first; image < patch.images.end; image++) {
         for (size_t plane = 0; plane < planes; plane++)
-            copy_strip(step, plane_data(step, tile, plane_at(step, image, plane)), &patch,
+            copy_strip(step, plane_data(step, tile, plane_at(step, image, plane)), &whole,
                        strip + plane * floats);
         work.patch.images = (gri_range){image, image + 1};
         multiply_patch(step, tile, &work);
@@ -283,6 +333,7 @@ static gr_status describe(gri_lowering *lowering, gri_leaf *leaf, convolution *s
     const gri_cpu_kernels *kernels = lowering->target->kernels;
     const gr_tensor *filter = &leaf->inputs[1]->tensor;
     gri_epilogue epilogue = gri_epilogue_of(leaf);
+    gri_knob knob = gri_knob_of(leaf);
     *step = (convolution){
         .gemm.panels = gri_panels_make(
             kernels->lanes, (size_t)window->groups, (size_t)(filter->shape[0] / window->groups),
@@ -292,6 +343,8 @@ static gr_status describe(gri_lowering *lowering, gri_leaf *leaf, convolution *s
         .depth = window->axes[GRI_DEPTH],
         .height = window->axes[GRI_HEIGHT],
         .width = window->axes[GRI_WIDTH],
+        .row_gaps = gri_gaps_along(knob, GRI_HEIGHT),
+        .column_gaps = gri_gaps_along(knob, GRI_WIDTH),
         .channels = (size_t)(window->groups * filter->shape[1]),
     };
     gri_weights weights = {
@@ -314,6 +367,8 @@ static gr_status describe(gri_lowering *lowering, gri_leaf *leaf, convolution *s
         .pieces = step->pieces,
         .row_floats = gri_fresh_pixels(window) * step->channels,
     };
+    if (knob.kind == GRI_SAMPLE_FILTER)
+        GRI_TRY(gri_keep_sampled_weights(lowering, knob, &weights, &input));
     GRI_TRY(gri_gemm_plan(lowering, &step->gemm, &input));
     return gri_emit_packing(lowering, &step->gemm.panels, weights, &inputs[GRI_STEP_WEIGHTS]);
 }
@@ -323,6 +378,10 @@ static size_t reserve_scratch(convolution *step, gri_patch largest)
 {
     size_t lines = gri_divide_up(gri_patch_size(&largest) * sizeof(float *), GRI_ALIGNMENT);
     step->table_bytes = gri_saturating_multiply(lines * GRI_ALIGNMENT, step->gemm.segments);
+    /* Depending on where it lies, a patch spans one gap more than at the origin. */
+    largest.rows.end = spread_out(step->row_gaps, largest.rows).end + (step->row_gaps.rate > 0);
+    largest.columns.end =
+        spread_out(step->column_gaps, largest.columns).end + (step->column_gaps.rate > 0);
     size_t floats = step->in_strips ? gri_saturating_multiply((size_t)step->depth.kernel,
                                                               strip_floats(step, &largest))
                                     : step->channels;
@@ -356,7 +415,7 @@ bool gri_is_depthwise(const gri_leaf *leaf)
            leaf->inputs[1]->tensor.shape[1] == 1;
 }
 
-static gr_status lower_direct(gri_lowering *lowering, gri_leaf *leaf)
+gr_status gri_lower_direct(gri_lowering *lowering, gri_leaf *leaf)
 {
     convolution parameters;
     gri_value *inputs[GRI_MOST_STEP_INPUTS] = {NULL};
@@ -364,7 +423,8 @@ static gr_status lower_direct(gri_lowering *lowering, gri_leaf *leaf)
     const gri_gemm *gemm = &parameters.gemm;
     bool is_pointwise = gemm->segments == parameters.pieces.count && !parameters.in_strips;
     const gr_tensor *input = &inputs[GRI_STEP_INPUT]->tensor;
-    if (is_pointwise && gr_tensor_bytes(input) > lowering->target->l2_bytes &&
+    if (is_pointwise && leaf->op != &gri_perforated_conv_op &&
+        gr_tensor_bytes(input) > lowering->target->l2_bytes &&
         gri_is_kept_axis(&parameters.height) && gri_is_kept_axis(&parameters.width))
         parameters.streamed_pixels = gr_tensor_count(input) / (size_t)input->shape[1];
     const char *kernel = is_pointwise ? "conv.pointwise" : "conv.dense";
@@ -386,7 +446,7 @@ gr_status gri_lower_convolution(gri_lowering *lowering, gri_leaf *leaf, int vari
     (void)variant;
     if (gri_is_depthwise(leaf))
         return gri_lower_depthwise(lowering, leaf);
-    if (gri_suits_winograd(leaf, lowering->target))
+    if (gri_suits_winograd(leaf, lowering->target, 1))
         return gri_lower_winograd(lowering, leaf);
-    return lower_direct(lowering, leaf);
+    return gri_lower_direct(lowering, leaf);
 }

@@ -2,6 +2,8 @@
 
 #include "backends/cpu/epilogue.h"
 
+#include <string.h>
+
 enum {
     /* With less, adding up a narrow kernel's lanes costs more than it has saved. */
     NARROW_LEAST_DEPTH = 24,
@@ -39,6 +41,8 @@ static size_t list_blocks(const gri_gemm *gemm, const gri_target *target, gri_ge
                block.depth + gemm->lengths[next] <= most);
         block.segments = next - block.first_segment;
         size_t whole = block.depth;
+        if (whole == 0)
+            continue;
         size_t share = gri_divide_up(whole, gri_divide_up(whole, most));
         share = gri_round_up(share, gemm->narrow ? gemm->narrow->span : 1);
         for (; block.offset < whole; block.offset += share, count++) {
@@ -66,6 +70,24 @@ static const gri_narrow_gemm *find_narrow(const gri_gemm *gemm, const gri_grid *
     return NULL;
 }
 
+/* `lengths` comes with those of whole segments, which are equal. */
+static gr_status list_picks(gri_lowering *lowering, gri_gemm *gemm, const gri_gemm_input *input,
+                            size_t *lengths)
+{
+    uint32_t *picks = GRI_NEW(lowering->plan_arena, uint32_t, input->kept_count);
+    if (!picks)
+        return GRI_NO_MEMORY(lowering->error);
+    size_t whole = lengths[0];
+    memset(lengths, 0, gemm->segments * sizeof *lengths);
+    for (size_t i = 0; i < input->kept_count; i++) {
+        lengths[input->kept[i] / whole]++;
+        picks[i] = (uint32_t)(input->kept[i] % whole);
+    }
+    gemm->picks = picks;
+    gemm->panels.depth = input->kept_count;
+    return GR_OK;
+}
+
 static gr_status cut_depth(gri_lowering *lowering, gri_gemm *gemm, const gri_gemm_input *input)
 {
     size_t pieces = gri_max(input->pieces.count, 1);
@@ -77,8 +99,11 @@ static gr_status cut_depth(gri_lowering *lowering, gri_gemm *gemm, const gri_gem
         lengths[i] =
             pieces > 1 ? input->pieces.items[i % pieces].count : gemm->panels.depth / input->taps;
     gemm->lengths = lengths;
+    gemm->group_pitch = lengths[0];
     gri_panels *panels = &gemm->panels;
-    if ((gemm->narrow = find_narrow(gemm, &input->grid)))
+    if (input->kept)
+        GRI_TRY(list_picks(lowering, gemm, input, lengths));
+    else if ((gemm->narrow = find_narrow(gemm, &input->grid)))
         *panels = gri_panels_make(panels->lanes / gemm->narrow->span, panels->matrices,
                                   panels->columns, panels->depth, gemm->narrow->vectors);
     gemm->block_count = list_blocks(gemm, lowering->target, NULL);
@@ -111,21 +136,35 @@ gr_status gri_gemm_plan(gri_lowering *lowering, gri_gemm *gemm, const gri_gemm_i
 }
 
 /* The heights differ by one at most. */
-gri_row_cover gri_cover_rows(const gri_cpu_kernels *kernels, size_t rows, size_t vectors)
+static gri_row_cover cover_with(gri_gemm_kernel *const *by_height, size_t tallest, size_t rows)
 {
-    size_t repeats = gri_divide_up(rows, kernels->gemm_rows[vectors - 1]);
+    size_t repeats = gri_divide_up(rows, tallest);
     size_t height = rows / repeats;
     size_t taller = rows % repeats;
-    gri_gemm_kernel *const *by_height = kernels->gemm[vectors - 1];
     return (gri_row_cover){{taller > 0 ? by_height[height] : NULL, by_height[height - 1]},
                            {taller, repeats - taller},
                            height + 1};
+}
+
+gri_row_cover gri_cover_rows(const gri_cpu_kernels *kernels, size_t rows, size_t vectors)
+{
+    return cover_with(kernels->gemm[vectors - 1], kernels->gemm_rows[vectors - 1], rows);
 }
 
 static gri_row_cover cover_narrowly(const gri_narrow_gemm *narrow, size_t rows)
 {
     return (gri_row_cover){
         {narrow->tall, narrow->single}, {rows / narrow->rows, rows % narrow->rows}, narrow->rows};
+}
+
+static gri_row_cover choose_cover(const gri_gemm *gemm, size_t rows, size_t vectors)
+{
+    const gri_cpu_kernels *kernels = gemm->kernels;
+    if (gemm->picks)
+        return cover_with(kernels->picking_gemm[vectors - 1], kernels->gemm_rows[vectors - 1],
+                          rows);
+    return gemm->narrow ? cover_narrowly(gemm->narrow, rows)
+                        : gri_cover_rows(kernels, rows, vectors);
 }
 
 void gri_multiply_block(const gri_row_cover *cover, size_t depth, gri_gemm_call *call)
@@ -151,8 +190,7 @@ static void multiply_panel(const gri_gemm *gemm, const gri_gemm_call *whole, siz
                            const float *weights_end)
 {
     size_t rows = whole->table_pitch;
-    gri_row_cover cover = gemm->narrow ? cover_narrowly(gemm->narrow, rows)
-                                       : gri_cover_rows(gemm->kernels, rows, vectors);
+    gri_row_cover cover = choose_cover(gemm, rows, vectors);
     size_t repeats = gri_cover_repeats(&cover);
     size_t width = vectors * gemm->panels.lanes;
     size_t step = gri_min(gri_divide_up(width * sizeof(float), repeats), GRI_ALIGNMENT);
@@ -161,7 +199,10 @@ static void multiply_panel(const gri_gemm *gemm, const gri_gemm_call *whole, siz
         const gri_gemm_block *block = &gemm->blocks[i];
         gri_gemm_call call = *whole;
         call.table += block->first_segment * rows;
-        call.offset += block->offset;
+        if (gemm->picks)
+            call.picks = gemm->picks + (size_t)(weights - whole->weights) / width;
+        else
+            call.offset += block->offset;
         call.segments = block->segments;
         call.lengths = block->segments > 1 ? gemm->lengths + block->first_segment : &block->depth;
         call.weights = weights;
@@ -197,7 +238,7 @@ void gri_gemm_multiply(const gri_gemm *gemm, const gri_tile *tile, const gri_gem
         gri_gemm_call call = {
             .table = rows->table,
             .table_pitch = rows->count,
-            .offset = group * gemm->lengths[0],
+            .offset = group * gemm->group_pitch,
             .weights = weights + panel.offset,
             .output = gri_output_floats(tile) + (rows->first - rows->origin) * pitch + column,
             .output_pitch = pitch,

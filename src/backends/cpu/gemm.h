@@ -17,6 +17,8 @@ typedef struct gri_gemm {
     const gri_narrow_gemm *narrow; /* or NULL */
     size_t segments;
     const size_t *lengths;
+    const uint32_t *picks;               /* as in gri_gemm_call, or NULL */
+    size_t group_pitch;                  /* in a segment */
     const struct gri_gemm_block *blocks; /* whose weights stay in the cache while the rows pass */
     size_t block_count;
     bool keeps_weights; /* in the second cache, from tile to tile */
@@ -29,6 +31,11 @@ typedef struct gri_gemm_input {
     size_t taps;
     gri_piece_list pieces; /* with fewer than two, the segments are of one length */
     size_t row_floats;     /* how much each row brings that its neighbours do not */
+
+    /* The rising places in the depth that have weights, or NULL for all. They become the panels'
+     * depth. There must be only one piece. */
+    const uint32_t *kept;
+    size_t kept_count;
 } gri_gemm_input;
 
 /* Some consecutive rows of the output, and where their inputs are. */

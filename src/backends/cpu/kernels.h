@@ -41,6 +41,9 @@ typedef struct gri_gemm_call {
     gri_finish finish;
     const char *upcoming; /* memory to prefetch, `upcoming_step` bytes for each row of weights */
     size_t upcoming_step;
+    /* For a picking kernel: which float of its segment each row of weights multiplies. A length
+     * then counts the segment's picks, and may be 0. */
+    const uint32_t *picks;
 } gri_gemm_call;
 
 /* Fills a panel: [taps][channels][columns, and zeros up to a whole vector]. Each weight is
@@ -256,6 +259,45 @@ typedef struct gri_mix_call {
     gri_finish finish;
 } gri_mix_call;
 
+/* Pixels, channels last, that are each the mean of two others. If `first` is `second`, they are
+ * copies. */
+typedef struct gri_blend_call {
+    const float *first;
+    const float *second;
+    size_t input_pitch;
+    float *output;
+    size_t output_pitch;
+    size_t pixels;
+    size_t channels;
+    gri_finish finish;
+} gri_blend_call;
+
+typedef enum gri_listed_fold {
+    GRI_LISTED_MAXIMUM, /* which passes over NaN */
+    GRI_LISTED_SUM,
+    GRI_LISTED_WEIGHTED,
+} gri_listed_fold;
+
+typedef struct gri_listed_tap {
+    size_t offset; /* in the input */
+    size_t weight; /* in a panel */
+} gri_listed_tap;
+
+/* Neighbouring pixels of the output, channels last, whose windows have the same list of taps. */
+typedef struct gri_listed_call {
+    const float *input;
+    size_t input_pitch; /* from window to window */
+    const gri_listed_tap *taps;
+    size_t tap_count;
+    float *output;
+    size_t pixels;
+    size_t channels;
+    float factor;         /* of a sum */
+    const float *weights; /* panels of one vector, `all_taps` vectors apart */
+    size_t all_taps;
+    gri_finish finish; /* only weighted sums take its bias */
+} gri_listed_call;
+
 /* With x the input's share of a gate, and h the hidden state's. A GRU that resets before its
  * product takes two calls, and that product comes between them. */
 typedef enum gri_cell {
@@ -344,6 +386,7 @@ typedef struct gri_cpu_kernels {
     size_t gemm_rows[GRI_GEMM_MAX_VECTORS];                         /* the most, by vectors - 1 */
     gri_gemm_kernel *gemm[GRI_GEMM_MAX_VECTORS][GRI_GEMM_MAX_ROWS]; /* [vectors - 1][rows - 1] */
     const gri_narrow_gemm *narrow_gemms; /* the best first, and then a span of 0; or NULL */
+    gri_gemm_kernel *picking_gemm[GRI_GEMM_MAX_VECTORS][GRI_GEMM_MAX_ROWS];
     void (*pack)(const gri_pack_call *call);
     void (*winograd_inputs)(const gri_winograd_input_call *call, gri_winograd_box box);
     void (*winograd_weights)(const gri_winograd_weight_call *call, gri_winograd_box box);
@@ -352,6 +395,8 @@ typedef struct gri_cpu_kernels {
     gri_window_kernel *depthwise;
     gri_window_kernel *max_pool;
     gri_window_kernel *average_pool;
+    void (*fold_listed)(const gri_listed_call *call, gri_listed_fold fold);
+    void (*blend)(const gri_blend_call *call);
 
     void (*activate)(const gri_map_call *call, gri_activation activation); /* any but none */
     void (*unary)(const gri_map_call *call, gri_unary function, float parameter);

@@ -24,6 +24,9 @@ enum {
 
 gri_cpu_lowering gri_lower_convolution;
 gri_cpu_lowering gri_lower_transposed_convolution;
+gri_cpu_lowering gri_lower_perforated_convolution;
+gri_cpu_lowering gri_lower_sampled_convolution;
+gri_cpu_lowering gri_lower_sampled_pool; /* by gri_listed_fold */
 gri_cpu_lowering gri_lower_product;
 gri_cpu_lowering gri_lower_int8_convolution;
 gri_cpu_lowering gri_lower_int8_product;
@@ -61,6 +64,7 @@ gri_cpu_lowering gri_lower_dequantize;
 gri_cpu_lowering gri_lower_dynamic_quantize;
 gri_cpu_lowering gri_lower_cast;
 
+gri_cpu_condition gri_keeps_some_weights;
 gri_cpu_condition gri_scales_only_columns;
 gri_cpu_condition gri_einsum_is_a_product;
 gri_cpu_condition gri_has_plain_cells;
@@ -82,8 +86,9 @@ gr_status gri_lower_activation(gri_lowering *lowering, gri_leaf *leaf, gri_activ
 bool gri_is_depthwise(const gri_leaf *leaf);
 gr_status gri_lower_depthwise(gri_lowering *lowering, gri_leaf *leaf);
 
-/* Whether a convolution can take Winograd's way, and by the cost model should. */
-bool gri_suits_winograd(const gri_leaf *leaf, const gri_target *target);
+/* Whether a convolution can take Winograd's way, and by the cost model should, if the direct way
+ * would do that share of its multiplications. */
+bool gri_suits_winograd(const gri_leaf *leaf, const gri_target *target, double share);
 gr_status gri_lower_winograd(gri_lowering *lowering, gri_leaf *leaf);
 
 /* Whether a product has no C, or one that is simply added to each row. */

@@ -1,5 +1,6 @@
 /* The ops that slide a window over each channel by itself: depthwise convolution and the pools.
  * They work channels last, a row of the output at a time. */
+#include "backends/cpu/approximation.h"
 #include "backends/cpu/chain.h"
 #include "backends/cpu/layout.h"
 #include "backends/cpu/panels.h"
@@ -20,6 +21,8 @@ typedef struct sliding {
     gri_window_axis depth; /* each plane of the output is an image of the grid */
     gri_window_axis height;
     gri_window_axis width;
+    gri_gaps row_gaps; /* the axes' outputs are only the lines that these leave */
+    gri_gaps column_gaps;
     bool count_padding;
     gri_activation activation;
     gri_piece_list pieces;
@@ -44,6 +47,26 @@ typedef struct row_place {
     size_t output_origin;
 } row_place;
 
+/* The kept columns that lie alike between their gaps are those of a window with a longer stride.
+ * There is no addend. */
+static void slide_between_gaps(const sliding *step, const gri_window_call *call)
+{
+    size_t phases = step->column_gaps.rate - 1;
+    gri_window_call part = *call;
+    part.axis.stride *= (int64_t)step->column_gaps.rate;
+    part.output_pitch *= phases;
+    for (size_t phase = 0; phase < phases; phase++) {
+        part.axis.pad_before =
+            -gri_tap_position(&call->axis, gri_kept_line(step->column_gaps, phase), 0);
+        part.columns = (gri_range){(call->columns.first + phases - 1 - phase) / phases,
+                                   (call->columns.end + phases - 1 - phase) / phases};
+        if (part.columns.first == part.columns.end)
+            continue;
+        part.output = call->output + phase * call->output_pitch;
+        step->kernel(&part);
+    }
+}
+
 /* Each plane of the window adds its sums to those of the one before. */
 static void slide_row(const sliding *step, const gri_tile *tile, const row_place *at,
                       gri_window_call *call)
@@ -51,7 +74,8 @@ static void slide_row(const sliding *step, const gri_tile *tile, const row_place
     const gri_window_axis *height = &step->height;
     size_t pitch = call->output_pitch;
     gri_range planes = gri_taps_inside(&step->depth, at->image % (size_t)step->depth.output);
-    gri_range taps = gri_taps_inside(height, at->row);
+    size_t row = gri_kept_line(step->row_gaps, at->row);
+    gri_range taps = gri_taps_inside(height, row);
     if (planes.first == planes.end || taps.first == taps.end) {
         planes = (gri_range){0, 1};
         taps = (gri_range){0, 0};
@@ -65,7 +89,7 @@ static void slide_row(const sliding *step, const gri_tile *tile, const row_place
     bool clamps = call->finish.clamps;
     for (size_t plane = planes.first; plane < planes.end; plane++) {
         size_t line = plane_at(&step->depth, at->image, plane) * (size_t)height->input +
-                      (size_t)gri_tap_position(height, at->row, taps.first);
+                      (size_t)gri_tap_position(height, row, taps.first);
         size_t first = call->rows == 0 ? 0 : line * (size_t)step->width.input - at->input_origin;
         size_t first_tap =
             (plane * (size_t)height->kernel + taps.first) * (size_t)step->width.kernel;
@@ -73,7 +97,10 @@ static void slide_row(const sliding *step, const gri_tile *tile, const row_place
         if (weights)
             call->weights = weights + at->channel * call->taps + first_tap * step->kernels->lanes;
         call->finish.clamps = clamps && plane + 1 == planes.end;
-        step->kernel(call);
+        if (step->column_gaps.rate > 0)
+            slide_between_gaps(step, call);
+        else
+            step->kernel(call);
         call->finish.bias = NULL;
         call->finish.addend = call->output;
     }
@@ -211,7 +238,10 @@ gr_status gri_depthwise_stage(gri_lowering *lowering, gri_leaf *leaf, gri_stage 
     gri_panels panels =
         gri_panels_make(kernels->lanes, 1, (size_t)filter->shape[0], weights.taps, 1);
     GRI_TRY(gri_emit_packing(lowering, &panels, weights, &stage->inputs[GRI_STEP_WEIGHTS]));
-    sliding given = {.kernel = kernels->depthwise, .activation = epilogue.activation};
+    sliding given = {.kernel = kernels->depthwise,
+                     .row_gaps = gri_gaps_along(gri_knob_of(leaf), GRI_HEIGHT),
+                     .column_gaps = gri_gaps_along(gri_knob_of(leaf), GRI_WIDTH),
+                     .activation = epilogue.activation};
     return describe(lowering, window, given, ports, stage);
 }
 

@@ -284,7 +284,7 @@ static winograd cheapest(const gri_leaf *leaf, const gri_target *target)
     return cycles_of(&large, target) < cycles_of(&small, target) ? large : small;
 }
 
-bool gri_suits_winograd(const gri_leaf *leaf, const gri_target *target)
+bool gri_suits_winograd(const gri_leaf *leaf, const gri_target *target, double share)
 {
     const gri_window *window = leaf->parameters;
     bool is_plain =
@@ -295,7 +295,7 @@ bool gri_suits_winograd(const gri_leaf *leaf, const gri_target *target)
     if (!is_plain)
         return false;
     winograd step = cheapest(leaf, target);
-    double weights = (double)gri_packed_count(&step.panels) * TAPS;
+    double weights = (double)gri_packed_count(&step.panels) * TAPS * share;
     size_t pixels = gr_tensor_count(&leaf->outputs[0]->tensor) / step.panels.columns;
     double direct =
         overlapped((double)pixels * weights / (double)step.kernels->multiplies_per_cycle,

@@ -3,6 +3,7 @@
 #ifndef GRI_BACKENDS_CPU_KERNELS_BODIES_H
 #define GRI_BACKENDS_CPU_KERNELS_BODIES_H
 
+#include "backends/cpu/kernels/approximate.h"
 #include "backends/cpu/kernels/attention.h"
 #include "backends/cpu/kernels/cells.h"
 #include "backends/cpu/kernels/depthwise.h"
@@ -24,6 +25,7 @@
     .select = select_elements, .softmax_rows = softmax_rows, .softmax_columns = softmax_columns,   \
     .reduce_rows = reduce_rows, .reduce_columns = reduce_columns, .normalise = normalise,          \
     .response = response, .mix = mix, .cell = cell, .attention_vectors = ATTENTION_VECTORS,        \
-    .attend = attend, .transpose = transpose
+    .attend = attend, .transpose = transpose, .picking_gemm = {GEMM_TILES(LIST_PICKING_GEMM)},     \
+    .blend = blend, .fold_listed = fold_listed
 
 #endif

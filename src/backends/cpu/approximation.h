@@ -1,0 +1,32 @@
+/* What the exact drivers borrow to perforate and to sample. */
+#ifndef GRI_BACKENDS_CPU_APPROXIMATION_H
+#define GRI_BACKENDS_CPU_APPROXIMATION_H
+
+#include "backends/cpu/gemm.h"
+#include "nodes/approximate.h"
+
+/* Of a convolution; exact unless its op is one of the approximate ones. */
+static inline gri_knob gri_knob_of(const gri_leaf *leaf)
+{
+    bool has_knob = leaf->op == &gri_perforated_conv_op || leaf->op == &gri_sampled_conv_op;
+    return has_knob ? ((const gri_approximate_window *)leaf->parameters)->knob : (gri_knob){0};
+}
+
+/* Never by Winograd's way. A sampled leaf must keep a weight. For a perforated one, this and
+ * gri_lower_depthwise compute only the kept lines, and its window and output have only those. */
+gr_status gri_lower_direct(gri_lowering *lowering, gri_leaf *leaf);
+
+/* Replaces the weights of a sampled convolution by those that it keeps, in the order of a panel's
+ * rows, and says where in that order each of them was. */
+gr_status gri_keep_sampled_weights(gri_lowering *lowering, gri_knob knob, gri_weights *weights,
+                                   gri_gemm_input *input);
+
+/* The same, but the shape stays, with zeros for the dropped weights. */
+gr_status gri_zero_sampled_weights(gri_lowering *lowering, gri_knob knob, gri_value **weights);
+
+gr_status gri_lower_sampled_depthwise(gri_lowering *lowering, gri_leaf *leaf);
+
+/* Adds a part to the kernel's name in the last step. */
+gr_status gri_qualify_kernel(gri_lowering *lowering, const char *part);
+
+#endif
