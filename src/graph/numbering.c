@@ -126,11 +126,12 @@ static bool number_children(const gr_node *parent, gri_arena *arena, gri_numberi
         count_reader(&within, parent, parent->outputs.items[port].source, NULL);
 
     for (size_t i = 0; i < count; i++) {
+        if (!children[i])
+            continue;
         gri_hpvm_op op = hpvm_op_of(children[i]);
         if (op != GRI_HPVM_OPS && !within.is_numbered[i] && !number_op(&within, children[i], op))
             return false;
-        if (children[i] && children[i]->children.count > 0 &&
-            !number_children(children[i], arena, numbering))
+        if (children[i]->children.count > 0 && !number_children(children[i], arena, numbering))
             return false;
     }
     return true;
