@@ -163,8 +163,8 @@ static void draw_plot(FILE *svg, const gri_tuning *tuning, const gri_tuning_opti
             "%d\" font-family=\"sans-serif\" font-size=\"12\" fill=\"#222\">\n"
             "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n"
             "<text x=\"%d\" y=\"24\" font-size=\"16\">Speed against accuracy</text>\n"
-            "<text x=\"%d\" y=\"44\" fill=\"#666\">On %zu held-out samples. A bar ends where the "
-            "loss does at most, with 90%% confidence.</text>\n"
+            "<text x=\"%d\" y=\"44\" fill=\"#666\">On %zu held-out samples. Bars reach the bounds "
+            "on the losses, at 90%% confidence.</text>\n"
             "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\">Points of %s lost, from %.2f%%</text>\n"
             "<text transform=\"translate(18 %d) rotate(-90)\" text-anchor=\"middle\">Speed-up over "
             "the exact plan's %.4g ms</text>\n",

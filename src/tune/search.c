@@ -358,6 +358,7 @@ static gr_status climb(search *state, const gri_knob *start)
     gri_end_trial(state->tuner, &state->current);
     GRI_TRY(
         gri_start_trial(state->tuner, start ? start : state->tuner->exact.knobs, &state->current));
+    bool has_moved = false;
     for (size_t i = 0, misses = 0;
          state->current.plan && i < state->steps.count && misses < MOST_MISSES; i++) {
         if (!propose(state, &state->steps.items[i]))
@@ -372,8 +373,11 @@ static gr_status climb(search *state, const gri_knob *start)
         misses = is_within_limit ? 0 : misses + 1;
         if (is_within_limit)
             advance(state);
+        has_moved |= is_within_limit;
     }
-    return GR_OK;
+    /* The steps may have cut the runs of int8 too short. */
+    bool is_within_limit;
+    return start && has_moved ? trim_and_judge(state, &is_within_limit) : GR_OK;
 }
 
 static gr_status search_steps(search *state)

@@ -229,11 +229,10 @@ static void tally_sample(const gri_tuner *tuner, const gri_sample_set *set, cons
                      labels ? &labels[tuner->order[set->first + tally->count]] : NULL, tally);
 }
 
-static gr_status collect(gri_tuner *tuner, const pass *work, size_t index)
+static gr_status collect(gri_tuner *tuner, const pass *work, size_t index, gr_run *run)
 {
     size_t batch = tuner->options->samples.batch;
     size_t first = work->first + index * batch;
-    gr_run *run = work->trial->runs[index % tuner->lane_count];
     GRI_TRY(gr_wait(run, tuner->error));
     for (size_t i = first; i < gri_min(first + batch, work->end); i++) {
         float *answer = work->tally ? tuner->answer : &work->set->exact[i * tuner->scoring.width];
@@ -250,7 +249,7 @@ static gr_status run_pass(gri_tuner *tuner, const pass *work)
 {
     size_t batch = tuner->options->samples.batch;
     size_t count = (work->end - work->first + batch - 1) / batch;
-    size_t lanes = tuner->lane_count;
+    size_t lanes = gri_max(tuner->lane_count, 1);
     size_t launched = 0;
     size_t collected = 0;
     gr_status status = GR_OK;
@@ -261,8 +260,11 @@ static gr_status run_pass(gri_tuner *tuner, const pass *work)
                 launch(tuner, work->trial, lane,
                        gri_gather_batch(tuner, lane, work->set, work->first + launched * batch));
             launched += status == GR_OK;
-        } else if ((status = collect(tuner, work, collected++)) == GR_OK) {
-            status = gri_tuner_poll(tuner);
+        } else {
+            status = collect(tuner, work, collected, work->trial->runs[collected % lanes]);
+            collected++;
+            if (status == GR_OK)
+                status = gri_tuner_poll(tuner);
         }
     }
     for (; collected < launched; collected++)

@@ -66,6 +66,13 @@ static size_t affordable(const course *state, double share, size_t most)
     return gri_min(most, (size_t)fmax(fmin(count, (double)most), GRI_FEWEST_SAMPLES / 2.0));
 }
 
+/* For all of the finalists and the exact plan, in that share of the time. */
+static size_t count_held_out(const course *state, double share)
+{
+    size_t left = state->tuner.options->samples.count - state->tuner.held_out.first;
+    return affordable(state, share / (GRI_MOST_FINALISTS + 1), gri_min(left, MOST_HELD_OUT));
+}
+
 static gr_status make_room(gri_tuner *tuner, gri_sample_set *set, size_t count)
 {
     *set = (gri_sample_set){set->first, count};
@@ -94,9 +101,7 @@ static gr_status share_out_samples(course *state)
     state->sample_seconds = fmax(spent, 1e-9) / (double)tally.count;
 
     tuner->held_out.first = half;
-    GRI_TRY(make_room(tuner, &tuner->held_out,
-                      affordable(state, checking_share / (GRI_MOST_FINALISTS + 1),
-                                 gri_min(options->samples.count - half, MOST_HELD_OUT))));
+    tuner->held_out.count = count_held_out(state, checking_share);
     return make_room(tuner, &tuner->searched,
                      affordable(state, scoring_share, gri_min(half, MOST_SEARCHED)));
 }
@@ -298,6 +303,10 @@ static gr_status follow_course(course *state)
     GRI_TRY(gri_open_tuner(tuner));
     GRI_TRY(share_out_samples(state));
     GRI_TRY(tolerate_stop(state, calibrate_and_search(state)));
+    /* A search that ended early leaves time for a narrower margin. */
+    double left = 1 - gri_tuner_seconds(tuner) / tuner->options->seconds;
+    double spare = tuner->haste == GRI_GO_ON ? 0.6 * left : 0;
+    GRI_TRY(make_room(tuner, &tuner->held_out, count_held_out(state, fmax(spare, checking_share))));
     GRI_TRY(check_exact(state));
     GRI_TRY(tolerate_stop(state, check_finalists(state)));
     GRI_TRY(write_front(state));
