@@ -20,16 +20,16 @@ enum {
     SIDE = 28,
     CLASSES = 10,
     IMAGES = 10000,
-    BATCH = 100,
+    BATCH = 50,
     BATCHES = IMAGES / BATCH,
-    TIMED_RUNS = 101,
+    TIMED_RUNS = BATCHES + 1,
     MOST_VARIANTS = 1024,
     PHASES = 3,
     LOADED = 1,
 };
 
 static const char *const phase_names[PHASES] = {"idle", "loaded", "idle again"};
-static const int phase_frames[PHASES] = {BATCHES, 5 * BATCHES, 2 * BATCHES};
+static const int phase_frames[PHASES] = {BATCHES / 2, 2 * BATCHES, BATCHES / 2};
 static const double overload = 1.25;
 
 typedef struct tally {
@@ -194,7 +194,7 @@ static void score(trial *state, const gr_result *result)
     state->last_variant = variant;
 }
 
-/* A pop that waits also works on the frame, and so might overstay `until`. */
+/* Scores the results that come before `until`. */
 static void collect(trial *state, uint64_t until)
 {
     gr_result result = {sizeof result};
