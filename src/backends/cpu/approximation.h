@@ -12,6 +12,14 @@ static inline gri_knob gri_knob_of(const gri_leaf *leaf)
     return has_knob ? ((const gri_approximate_window *)leaf->parameters)->knob : (gri_knob){0};
 }
 
+/* The cost model holds a tenth against Winograd's way, which is no reason to be slower than the
+ * exact plan; and skipping has its own small costs. */
+static inline bool gri_winograd_beats_skipping(const gri_leaf *leaf, const gri_target *target)
+{
+    double rate = gri_knob_of(leaf).rate;
+    return gri_suits_winograd(leaf, target, (rate - 1) / rate * 1.25);
+}
+
 /* Never by Winograd's way. A sampled leaf must keep a weight. For a perforated one, this and
  * gri_lower_depthwise compute only the kept lines, and its window and output have only those. */
 gr_status gri_lower_direct(gri_lowering *lowering, gri_leaf *leaf);
@@ -20,9 +28,6 @@ gr_status gri_lower_direct(gri_lowering *lowering, gri_leaf *leaf);
  * rows, and says where in that order each of them was. */
 gr_status gri_keep_sampled_weights(gri_lowering *lowering, gri_knob knob, gri_weights *weights,
                                    gri_gemm_input *input);
-
-/* The same, but the shape stays, with zeros for the dropped weights. */
-gr_status gri_zero_sampled_weights(gri_lowering *lowering, gri_knob knob, gri_value **weights);
 
 gr_status gri_lower_sampled_depthwise(gri_lowering *lowering, gri_leaf *leaf);
 

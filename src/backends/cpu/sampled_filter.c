@@ -88,7 +88,8 @@ static gr_status prepare(gri_lowering *lowering, gri_step step, const gr_tensor 
     return gri_emit_preparation(lowering, &step);
 }
 
-gr_status gri_zero_sampled_weights(gri_lowering *lowering, gri_knob knob, gri_value **weights)
+/* The shape stays, with zeros for the dropped weights. */
+static gr_status zero_weights(gri_lowering *lowering, gri_knob knob, gri_value **weights)
 {
     sampling filter;
     describe(knob, &(*weights)->tensor, &filter);
@@ -137,14 +138,14 @@ gr_status gri_lower_sampled_convolution(gri_lowering *lowering, gri_leaf *leaf, 
     gri_knob knob = gri_knob_of(leaf);
     if (gri_is_depthwise(leaf))
         return gri_lower_sampled_depthwise(lowering, leaf);
-    if (!gri_suits_winograd(leaf, lowering->target, 1 / gri_sampling_factor(knob))) {
+    if (!gri_winograd_beats_skipping(leaf, lowering->target)) {
         GRI_TRY(gri_lower_direct(lowering, leaf));
         return gri_qualify_kernel(lowering, "samp");
     }
     gri_value *inputs[] = {leaf->inputs[0], leaf->inputs[1], leaf->inputs[2]};
     gri_leaf zeroed = *leaf;
     zeroed.inputs = inputs;
-    GRI_TRY(gri_zero_sampled_weights(lowering, knob, &inputs[1]));
+    GRI_TRY(zero_weights(lowering, knob, &inputs[1]));
     GRI_TRY(gri_lower_winograd(lowering, &zeroed));
     return gri_qualify_kernel(lowering, "samp_zeros");
 }
