@@ -9,6 +9,7 @@ sources += files(
   'idioms.c',
   'integer.c',
   'lines.c',
+  'light_weights.c',
   'movement.c',
   'normalization.c',
   'number.c',

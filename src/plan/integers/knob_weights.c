@@ -1,5 +1,6 @@
 /* The weights of a convolution or a matrix product under the int8 knob: int8, with a scale for each
  * output channel and no zero point. */
+#include "nodes/light_weights.h"
 #include "plan/integers/knob.h"
 
 #include <float.h>
@@ -28,7 +29,6 @@ typedef struct filters {
     size_t taps;
     size_t channel_pitch;
     size_t input_pitch;
-    size_t run; /* see `run_of` */
 } filters;
 
 /* A channel's result is factor * the sum of products + bias. */
@@ -144,14 +144,29 @@ static affine affine_of(const gri_leaf *leaf, size_t channel)
 
 /* ---- Rounding */
 
-/* The least step at which a channel's weights are bytes. */
-static double least_step(const filters *shape, const float *weights)
+static double largest_magnitude(const float *weights, size_t count)
 {
-    double most = 0;
-    for (size_t input = 0; input < shape->inputs; input++)
-        for (size_t tap = 0; tap < shape->taps; tap++)
-            most = fmax(most, fabsf(weights[input * shape->input_pitch + tap]));
-    return most / INT8_MAX;
+    float most = 0;
+    for (size_t i = 0; i < count; i++)
+        most = fmaxf(most, fabsf(weights[i]));
+    return most;
+}
+
+/* The least step at which a channel's weights are light. Rounding may add half a step to each of a
+ * strand's. A depthwise filter that no kernel wants light need only fit bytes. */
+static double least_step(const gri_leaf *leaf, const filters *shape, const float *weights)
+{
+    gri_filter filter = {weights,     GR_FLOAT32,   shape->inputs, shape->input_pitch,
+                         shape->taps, shape->inputs};
+    const gri_window *window = gri_leaf_is(leaf, "Conv") ? leaf->parameters : NULL;
+    if (window && window->groups == 1 && window->axes[GRI_WIDTH].dilation == 1)
+        filter.segment *= (size_t)window->axes[GRI_WIDTH].kernel;
+    if (window && window->groups > 1 && shape->inputs == 1) {
+        filter.segment = 0;
+        if (shape->taps != GRI_LIGHT_WINDOW)
+            return largest_magnitude(weights, shape->taps) / INT8_MAX;
+    }
+    return gri_heaviest_strand(&filter) / (GRI_LIGHT_SUM - GRI_LIGHT_WINDOW / 2.0);
 }
 
 /* `gains` has, for each channel, what its weights are multiplied by. */
@@ -237,7 +252,7 @@ bool gri_quantize_weights(gri_integer_pass *pass, gri_leaf *leaf, float input_sc
     for (size_t channel = 0; channel < shape.channels; channel++) {
         affine whole = affine_of(leaf, channel);
         const float *own = (const float *)weights->tensor.data + channel * shape.channel_pitch;
-        double scale = fmax(least_step(&shape, own) * fabs(whole.factor),
+        double scale = fmax(least_step(leaf, &shape, own) * fabs(whole.factor),
                             fabs(whole.bias) / input_scale / MOST_BIAS_STEPS);
         scale = fmin(fmax(scale, GRI_LEAST_SCALE), FLT_MAX);
         key->gains[channel] = scale < FLT_MAX ? whole.factor / scale : 0;

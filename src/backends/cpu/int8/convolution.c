@@ -216,20 +216,21 @@ static gr_status lower_dense(gri_lowering *lowering, gri_leaf *leaf, const gri_w
     const gr_tensor *input = &product->ports[GRI_QUANTIZED_INPUT]->tensor;
     const gri_window_axis *axes = window->axes;
     size_t group_channels = (size_t)(input->shape[1] / window->groups);
+    strip_axis width = strip_axis_for(axes[GRI_WIDTH], (size_t)axes[GRI_WIDTH].output);
+    size_t taps = product->matrices.depth / group_channels;
+    bool rows_are_whole = window->groups == 1 && tap_step(&width) == 1;
+    size_t segments = rows_are_whole ? taps / (size_t)axes[GRI_WIDTH].kernel : taps;
     const gri_int8_kernels *kernels =
-        gri_int8_kernels_for(lowering->target, product, group_channels);
+        gri_int8_kernels_for(lowering->target, product, taps, segments);
     convolution parameters = {
         .gemm.grouped = true,
         .depth = axes[GRI_DEPTH],
-        .width = strip_axis_for(axes[GRI_WIDTH], (size_t)axes[GRI_WIDTH].output),
+        .width = width,
         .channels = (size_t)input->shape[1],
         .pixel_bytes = (size_t)input->shape[1] * kernels->format.input_bytes,
         .stages =
             !is_pointwise(window) || !gri_needs_no_staging(kernels, input->type, group_channels),
     };
-    size_t taps = product->matrices.depth / group_channels;
-    bool rows_are_whole = window->groups == 1 && tap_step(&parameters.width) == 1;
-    size_t segments = rows_are_whole ? taps / (size_t)axes[GRI_WIDTH].kernel : taps;
     parameters.gemm.packed = gri_int8_panels_make(kernels, product, taps, segments);
     gri_int8_gemm_plan(&parameters.gemm, lowering->target, gri_pixel_grid(window, input->shape[0]),
                        gri_fresh_pixels(window) * parameters.channels);

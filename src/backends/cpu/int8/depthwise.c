@@ -66,6 +66,17 @@ static gr_status run_depthwise(const gri_tile *tile)
     return GR_OK;
 }
 
+static const gri_int8_kernels *kernels_for(const gri_target *target, const gri_window *window,
+                                           const gri_int8_product *product)
+{
+    gri_window_axis width = window->axes[GRI_WIDTH];
+    bool is_light = window->axes[GRI_HEIGHT].kernel == 3 && width.kernel == 3 &&
+                    width.dilation == 1 && width.stride <= 2 &&
+                    product->ports[GRI_QUANTIZED_INPUT]->tensor.type == GR_UINT8 &&
+                    gri_weights_are_light(target, product, product->matrices.depth, 0);
+    return is_light ? target->int8_kernels->for_light_weights : target->int8_kernels;
+}
+
 gr_status gri_lower_int8_depthwise(gri_lowering *lowering, gri_leaf *leaf,
                                    const gri_int8_product *product)
 {
@@ -73,7 +84,7 @@ gr_status gri_lower_int8_depthwise(gri_lowering *lowering, gri_leaf *leaf,
     const int64_t *output_shape = leaf->outputs[0]->tensor.shape;
     packing weights;
     memset(&weights, 0, sizeof weights);
-    weights.kernels = lowering->target->int8_kernels;
+    weights.kernels = kernels_for(lowering->target, window, product);
     weights.filters.channels = (size_t)output_shape[1];
     weights.filters.height = window->axes[GRI_HEIGHT];
     weights.filters.width = window->axes[GRI_WIDTH];

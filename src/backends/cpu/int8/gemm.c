@@ -12,9 +12,13 @@ enum {
 };
 
 const gri_int8_kernels *gri_int8_kernels_for(const gri_target *target,
-                                             const gri_int8_product *product, size_t channels)
+                                             const gri_int8_product *product, size_t taps,
+                                             size_t segments)
 {
     const gri_int8_kernels *kernels = target->int8_kernels;
+    size_t channels = product->matrices.depth / taps;
+    if (gri_weights_are_light(target, product, taps, segments))
+        return kernels->for_light_weights;
     if (!kernels->for_large_inputs)
         return kernels;
     const gri_value *given = product->ports[GRI_INPUT_ZERO_POINT];

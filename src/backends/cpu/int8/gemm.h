@@ -29,10 +29,11 @@ typedef struct gri_int8_rows {
     size_t matrix; /* unless grouped */
 } gri_int8_rows;
 
-/* The target's kernels, or those that it has for large inputs. The product's rows are made of runs
- * of so many channels. */
+/* The target's kernels, or those that it has for light weights or large inputs. The last two
+ * arguments are those of gri_int8_panels. */
 const gri_int8_kernels *gri_int8_kernels_for(const gri_target *target,
-                                             const gri_int8_product *product, size_t channels);
+                                             const gri_int8_product *product, size_t taps,
+                                             size_t segments);
 
 /* Cuts the tiles. `row_bytes` is how much input each row brings that its neighbours do not. */
 void gri_int8_gemm_plan(gri_int8_gemm *gemm, const gri_target *target, gri_grid grid,

@@ -194,6 +194,10 @@ typedef struct gri_int8_kernels {
     bool (*list_risks)(const gri_int8_gemm_call *call, gri_int8_risk *risks, size_t most);
     const struct gri_int8_kernels *for_large_inputs;
 
+    /* NULL, or a faster product and 3x3 depthwise convolution, with a step of 1 or 2 along rows and
+     * no gaps in them, for the weights of nodes/light_weights.h. The second reads only uint8. */
+    const struct gri_int8_kernels *for_light_weights;
+
     const struct gri_int8_winograd_kernels *winograd; /* or NULL */
 
     /* The weights to pack are [channels][height][width], with their zero points taken off. */

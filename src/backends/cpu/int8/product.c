@@ -89,8 +89,7 @@ gr_status gri_lower_int8_product(gri_lowering *lowering, gri_leaf *leaf, int var
     product.matrices =
         (gri_int8_matrices){matrices, shape->columns, shape->depth, shape->transpose_b};
 
-    const gri_int8_kernels *kernels =
-        gri_int8_kernels_for(lowering->target, &product, shape->depth);
+    const gri_int8_kernels *kernels = gri_int8_kernels_for(lowering->target, &product, 1, 1);
     multiplying parameters = {
         .gemm.packed = gri_int8_panels_make(kernels, &product, 1, 1),
         .stages = !gri_needs_no_staging(kernels, (*left)->tensor.type, shape->depth),

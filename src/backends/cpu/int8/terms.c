@@ -2,6 +2,7 @@
 
 #include "backends/cpu/int8/operands.h"
 #include "backends/cpu/layout.h"
+#include "nodes/light_weights.h"
 
 #include <string.h>
 
@@ -70,6 +71,30 @@ bool gri_weights_are_centred(const gri_int8_product *product)
     for (size_t i = 0; i < gr_tensor_count(&zero_points->tensor); i++)
         if (gri_weight_zero_point(&zero_points->tensor, type, i) != 0)
             return false;
+    return true;
+}
+
+bool gri_weights_are_light(const gri_target *target, const gri_int8_product *product, size_t taps,
+                           size_t segments)
+{
+    const gri_value *weights = product->ports[GRI_QUANTIZED_WEIGHTS];
+    const gri_int8_matrices *shape = &product->matrices;
+    if (!target->int8_kernels->for_light_weights || !gri_is_constant(weights) ||
+        weights->tensor.type != GR_INT8 || !gri_weights_are_centred(product))
+        return false;
+    gri_filter filter = {.type = GR_INT8,
+                         .inputs = shape->depth / taps,
+                         .input_pitch = shape->by_column ? taps : shape->columns,
+                         .taps = taps,
+                         .segment = segments > 0 ? shape->depth / segments : 0};
+    const int8_t *matrix = weights->tensor.data;
+    for (size_t i = 0; i < shape->count; i++, matrix += shape->columns * shape->depth) {
+        for (size_t column = 0; column < shape->columns; column++) {
+            filter.weights = matrix + column * (shape->by_column ? shape->depth : 1);
+            if (gri_heaviest_strand(&filter) > GRI_LIGHT_SUM)
+                return false;
+        }
+    }
     return true;
 }
 

@@ -55,6 +55,11 @@ void gri_list_quantized_ports(const gri_leaf *leaf, gri_value *ports[GRI_QUANTIZ
 /* Whether the weights' zero points are known to be 0 for int8, or 128 for uint8. */
 bool gri_weights_are_centred(const gri_int8_product *product);
 
+/* Whether the target has kernels for light weights, and these are such when each column is cut into
+ * so many segments, or with 0 is one strand. */
+bool gri_weights_are_light(const gri_target *target, const gri_int8_product *product, size_t taps,
+                           size_t segments);
+
 /* A weight as the kernels take it: -128 to 127. */
 static inline int32_t gri_signed_weight(uint8_t stored, gr_type type)
 {

@@ -314,7 +314,7 @@ bool gri_suits_int8_winograd(const gri_leaf *leaf, const gri_int8_product *produ
     if (!is_plain || product->matrices.depth / TAPS % target->int8_kernels->format.group != 0)
         return false;
     winograd step = outline(window, product, target);
-    const gri_int8_kernels *direct = gri_int8_kernels_for(target, product, step.channels);
+    const gri_int8_kernels *direct = gri_int8_kernels_for(target, product, TAPS, 3);
     double pixels = (double)gr_tensor_count(output) / (double)product->matrices.columns;
     double direct_cycles = pixels * (double)gri_packed_count(&step.packed.panels) /
                            (double)direct->multiplies_per_cycle;

@@ -15,6 +15,7 @@ typedef __m256i native;
 #define GEMM_ROWS(vectors) ((vectors) == 2 ? 6 : 8)
 #define SHORTS_RATE 22
 #define SATURATING_RATE 28
+#define LIGHT_RATE 40
 #define VNNI_RATE 64
 #include "backends/cpu/int8/kernels/x86.h"
 

@@ -12,6 +12,7 @@ typedef __m512i native;
 #define GEMM_ROWS(vectors) ((vectors) == 4 ? 6 : 8)
 #define SHORTS_RATE 32
 #define SATURATING_RATE 40
+#define LIGHT_RATE 56
 #define VNNI_RATE 128
 #include "backends/cpu/int8/kernels/x86.h"
 

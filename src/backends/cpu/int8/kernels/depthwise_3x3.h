@@ -8,6 +8,7 @@
 
 #include "backends/cpu/int8/kernels/depthwise.h"
 #include "backends/cpu/int8/kernels/gemm.h"
+#include "backends/cpu/int8/kernels/risks.h"
 
 /* The first `count` bytes of each half, from 1 to BYTES / 2. */
 INLINE bytes load_halves(const uint8_t *low, const uint8_t *high, size_t count);
@@ -38,21 +39,38 @@ INLINE bool is_folded(const gri_int8_filters *filters, size_t first_channel)
     return filters->channels - first_channel <= BYTES / 2;
 }
 
+/* With DOT_LIGHT, only the first two parts of a quad are in use, and have a short for each channel.
+ * A sum starts at the middle of the unsigned shorts, so that it widens with zeros. */
+enum {
+    LIGHT_PARTS = 2,
+    LIGHT_START = 0x8000,
+};
+
+INLINE void put_3x3(uint8_t *block, size_t lane, size_t slot, int16_t weight, dot_kind kind)
+{
+    const size_t half = BLOCK / 2;
+    size_t pair = lane % BLOCK / half * BYTES + lane / BLOCK * BLOCK + lane % half * 2;
+    if (kind == DOT_LIGHT)
+        block[slot / 2 * sizeof(quad) + pair + slot % 2] = (uint8_t)weight;
+    else
+        depthwise_put(block, lane, slot, weight, kind);
+}
+
 INLINE void pack_3x3(const gri_int8_filters *filters, const int16_t *weights, uint8_t *packed,
                      dot_kind kind)
 {
     static const uint8_t byte_slots[SIDE * SIDE] = {0, 4, 8, 1, 5, 9, 2, 6, 10};
     static const uint8_t short_slots[SIDE * SIDE] = {0, 2, 4, 1, 3, 5, 7, 8, 9};
     const uint8_t *slots = kind == DOT_BYTES ? byte_slots : short_slots;
-    memset(packed, 0, depthwise_packed_bytes(filters, kind));
+    memset(packed, 0, depthwise_packed_bytes(filters, kind == DOT_LIGHT ? DOT_SHORTS : kind));
     for (size_t channel = 0; channel < filters->channels; channel++) {
         uint8_t *block = packed + channel / BYTES * groups_3x3(kind) * sizeof(quad);
         size_t lane = channel % BYTES;
         ROLLED
         for (size_t tap = 0; tap < GRI_COUNT(byte_slots); tap++, weights++) {
-            depthwise_put(block, lane, slots[tap], *weights, kind);
+            put_3x3(block, lane, slots[tap], *weights, kind);
             if (is_folded(filters, channel - lane))
-                depthwise_put(block, lane + BYTES / 2, slots[tap], *weights, kind);
+                put_3x3(block, lane + BYTES / 2, slots[tap], *weights, kind);
         }
     }
 }
@@ -119,16 +137,53 @@ INLINE void read_column(const gri_int8_window_call *call, column_reader *reader,
         column[r] = form.halves == 1
                         ? load_bytes(reader->next[0][r], form.count)
                         : load_halves(reader->next[0][r], reader->next[1][r], form.count);
-        column[r] ^= call->operand.flip;
+        column[r] ^= (uint8_t)(form.kind == DOT_LIGHT ? 0 : call->operand.flip);
         reader->next[0][r] += reader->steps[0][r];
         reader->next[1][r] += reader->steps[1][r];
     }
 }
 
+INLINE quad interleave_pair(bytes a, bytes b, dot_kind kind)
+{
+    return kind == DOT_LIGHT ? (quad){{(integers)zip_bytes(a, b, 0), (integers)zip_bytes(a, b, 1)}}
+                             : interleave_shorts(a, b);
+}
+
+INLINE quad add_group(quad sums, quad inputs, const uint8_t *weights, size_t group, dot_kind kind)
+{
+    typedef uint16_t wrapping __attribute__((vector_size(BYTES)));
+    if (kind != DOT_LIGHT)
+        return depthwise_add(sums, inputs, weights, group, kind);
+    UNROLLED
+    for (size_t p = 0; p < LIGHT_PARTS; p++) {
+        bytes weight = load_bytes(weights + (group * PARTS + p) * BYTES, BYTES);
+        sums.part[p] = (integers)((wrapping)sums.part[p] +
+                                  (wrapping)multiply_pairs((bytes)inputs.part[p], weight));
+    }
+    return sums;
+}
+
+INLINE quad first_sums(const filter_block *block, dot_kind kind)
+{
+    integers start = (integers)((bits){0} + LIGHT_START * 0x10001U);
+    return kind == DOT_LIGHT ? (quad){{start, start}} : block->terms->start;
+}
+
+/* LIGHT_START has been taken off the terms' start. */
+INLINE quad whole_sums(const filter_block *block, quad sums, dot_kind kind)
+{
+    quad whole = sums;
+    UNROLLED
+    for (size_t p = 0; kind == DOT_LIGHT && p < PARTS; p++)
+        whole.part[p] = (integers)((bits)zip_shorts((shorts)sums.part[p / 2], (shorts){0}, p % 2) +
+                                   (bits)block->terms->start.part[p]);
+    return whole;
+}
+
 INLINE quad interleave_column(const bytes column[SIDE], dot_kind kind)
 {
     return kind == DOT_BYTES ? interleave_bytes(column[0], column[1], column[2], column[2])
-                             : interleave_shorts(column[0], column[1]);
+                             : interleave_pair(column[0], column[1], kind);
 }
 
 /* Adds a column that ends one window and begins another, and returns the sums of the first. */
@@ -137,14 +192,14 @@ INLINE quad add_column(const filter_block *block, open_sums *open, const bytes c
 {
     const uint8_t *weights = block->weights;
     quad inputs = interleave_column(column, form.kind);
-    quad ended = depthwise_add(open->older, inputs, weights, 2, form.kind);
-    quad begun = depthwise_add(block->terms->start, inputs, weights, 0, form.kind);
+    quad ended = add_group(open->older, inputs, weights, 2, form.kind);
+    quad begun = add_group(first_sums(block, form.kind), inputs, weights, 0, form.kind);
     if (form.stride == 1)
-        open->older = depthwise_add(open->newer, inputs, weights, 1, form.kind);
-    if (form.kind == DOT_SHORTS) {
-        quad bottom = interleave_shorts(open->last_bottom, column[2]);
-        ended = depthwise_add(ended, bottom, weights, BOTTOM_REST, form.kind);
-        begun = depthwise_add(begun, bottom, weights, BOTTOM_LEFT, form.kind);
+        open->older = add_group(open->newer, inputs, weights, 1, form.kind);
+    if (form.kind != DOT_BYTES) {
+        quad bottom = interleave_pair(open->last_bottom, column[2], form.kind);
+        ended = add_group(ended, bottom, weights, BOTTOM_REST, form.kind);
+        begun = add_group(begun, bottom, weights, BOTTOM_LEFT, form.kind);
         open->last_bottom = column[2];
     }
     open->newer = begun;
@@ -190,14 +245,14 @@ INLINE void filter_row(const gri_int8_window_call *call, const filter_block *blo
         bytes column[SIDE];
         if (form.stride == 2 && LIKELY(i >= 0)) {
             read_column(call, &reader, column, form);
-            open.older = depthwise_add(open.newer, interleave_column(column, form.kind),
-                                       block->weights, 1, form.kind);
+            open.older = add_group(open.newer, interleave_column(column, form.kind), block->weights,
+                                   1, form.kind);
             open.last_bottom = column[2];
         }
         read_column(call, &reader, column, form);
         quad sums = add_column(block, &open, column, form);
         if (LIKELY(i >= 0)) {
-            store_pixel(call, block, sums, places, form);
+            store_pixel(call, block, whole_sums(block, sums, form.kind), places, form);
             places[0] += shape->channels;
             places[1] += shape->channels;
         }
@@ -217,12 +272,13 @@ OUT_OF_LINE void filter_in_any_form(const gri_int8_window_call *call, filter_blo
     filter_rows(PRIVATE_COPY(gri_int8_window_call, call), &block, form);
 }
 
-/* Folded blocks are a large share of a network only where the vectors are the widest. */
+/* Folded blocks are a large share of a network only where the vectors are the widest, or
+ * the network is small enough to want light weights. */
 INLINE bool is_common_form(const gri_int8_result *result, dot_kind kind, size_t halves,
                            size_t count)
 {
     return result->rounding != GR_ROUND_FIXED && !result->keeps_sums && count * halves == BYTES &&
-           (halves == 1 || (kind == DOT_BYTES && LANES >= 16));
+           (halves == 1 || kind == DOT_LIGHT || (kind == DOT_BYTES && LANES >= 16));
 }
 
 INLINE void depthwise_3x3(const gri_int8_window_call *given, dot_kind kind)
@@ -236,6 +292,8 @@ INLINE void depthwise_3x3(const gri_int8_window_call *given, dot_kind kind)
         size_t count = bytes_at(channel, call->channels.end);
         depthwise_terms terms;
         depthwise_load_terms(&terms, given, channel, BYTES / halves);
+        for (size_t p = 0; kind == DOT_LIGHT && p < PARTS; p++)
+            terms.start.part[p] = (integers)((bits)terms.start.part[p] - LIGHT_START);
         const uint8_t *weights = call->weights;
         const filter_block block = {weights + channel / BYTES * groups_3x3(kind) * sizeof(quad),
                                     &terms, (const uint8_t *)&padding, channel};

@@ -40,6 +40,7 @@ typedef enum dot_kind {
     /* Other ways to multiply bytes, for the matrix products of x86. */
     DOT_BYTES_WIDENED,
     DOT_BYTES_SATURATING, /* inexact where risks.h says */
+    DOT_LIGHT, /* for 3x3 depthwise filters: pairs of bytes, whose sums stay in 16 bits */
 } dot_kind;
 
 /* The first `count` bytes, from 1 to BYTES - 1. The rest load as zero, and touch no memory. */

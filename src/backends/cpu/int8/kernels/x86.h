@@ -1,11 +1,13 @@
 /* What AVX2 and AVX-512 share. Each makes two tables, with VNNI and without. Its file first defines
  * X86(name), the intrinsic of its width; `native`, that intrinsic's type; VNNI_PREFIX; the
- * tiles; and the multiplications in a cycle, as SHORTS_RATE, SATURATING_RATE and VNNI_RATE. */
+ * tiles; and the multiplications in a cycle, as SHORTS_RATE, SATURATING_RATE, LIGHT_RATE and
+ * VNNI_RATE. */
 #ifndef GRI_BACKENDS_CPU_INT8_KERNELS_X86_H
 #define GRI_BACKENDS_CPU_INT8_KERNELS_X86_H
 
 #include "backends/cpu/int8/kernels/bodies.h"
 #include "backends/cpu/int8/kernels/depthwise_3x3.h"
+#include "backends/cpu/int8/kernels/gemm_light.h"
 #include "backends/cpu/int8/kernels/winograd.h"
 
 typedef uint64_t lane_pairs __attribute__((vector_size(BYTES)));
@@ -75,6 +77,17 @@ INLINE integers rescale_fixed(integers sums, integers mantissas, integers expone
 INLINE shorts multiply_pairs(bytes inputs, bytes weights)
 {
     return (shorts)X86(maddubs_epi16)((native)inputs, (native)weights);
+}
+
+INLINE shorts add_shorts(shorts a, shorts b)
+{
+    __asm__("vpaddw %1, %0, %0" : "+v"(a) : "v"(b));
+    return a;
+}
+
+INLINE integers dot_of_shorts(shorts a, shorts b)
+{
+    return (integers)X86(madd_epi16)((native)a, (native)b);
 }
 
 /* In assembly, the sums stay in their registers and the additions in their order. */
@@ -186,6 +199,17 @@ static void depthwise_vnni(const gri_int8_window_call *call)
         depthwise_any_window(call, DOT_BYTES);
 }
 
+static void pack_depthwise_light(const gri_int8_filters *filters, const int16_t *weights,
+                                 void *packed)
+{
+    pack_3x3(filters, weights, packed, DOT_LIGHT);
+}
+
+static void depthwise_light(const gri_int8_window_call *call)
+{
+    depthwise_3x3(call, DOT_LIGHT);
+}
+
 /* With VNNI, a direct product of bytes is as fast as these are with shorts. */
 static const gri_int8_winograd_kernels winograd_kernels = {
     SHORTS_RATE, winograd_inputs, winograd_weights, winograd_product, winograd_outputs,
@@ -198,14 +222,24 @@ static const gri_int8_kernels product_of_shorts = {
     .gemm = gemm_shorts,
 };
 
+static const gri_int8_kernels light_kernels = {
+    .multiplies_per_cycle = LIGHT_RATE,
+    .format = GEMM_FORMAT(DOT_BYTES_SATURATING),
+    .stage = stage_bytes,
+    .gemm = gemm_light,
+    .depthwise_bytes = depthwise_bytes_shorts,
+    .pack_depthwise = pack_depthwise_light,
+    .depthwise = depthwise_light,
+};
+
 #define X86_KERNELS                                                                                \
     {                                                                                              \
         INT8_KERNEL_BODIES,                                                                        \
             .multiplies_per_cycle = SATURATING_RATE, .format = GEMM_FORMAT(DOT_BYTES_SATURATING),  \
             .stage = stage_bytes, .gemm = gemm_bytes, .list_risks = list_risks,                    \
-            .for_large_inputs = &product_of_shorts, .winograd = &winograd_kernels,                 \
-            .depthwise_bytes = depthwise_bytes_shorts, .pack_depthwise = pack_depthwise_shorts,    \
-            .depthwise = depthwise_shorts,                                                         \
+            .for_large_inputs = &product_of_shorts, .for_light_weights = &light_kernels,           \
+            .winograd = &winograd_kernels, .depthwise_bytes = depthwise_bytes_shorts,              \
+            .pack_depthwise = pack_depthwise_shorts, .depthwise = depthwise_shorts,                \
     }
 
 #define X86_VNNI_KERNELS                                                                           \
