@@ -147,6 +147,7 @@ typedef struct gri_probe {
     const gr_node *node;
     int inputs[2];
     int output;
+    bool gives_a_result; /* that is an output of the graph too */
 } gri_probe;
 
 enum {

@@ -7,6 +7,7 @@
 #include "tune/histogram.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct calibration {
     gri_arena arena;
@@ -18,6 +19,7 @@ typedef struct calibration {
     int first_probed; /* of the plan's outputs */
     int output_count;
     gri_histogram *histograms; /* from that one on */
+    bool *are_scores;          /* likewise */
     gr_error *error;
 } calibration;
 
@@ -62,11 +64,26 @@ static gr_status observe_batch(calibration *state, size_t batch)
     return GR_OK;
 }
 
+/* Of a graph's results and around a softmax, the rare large elements are those that count. */
+static void mark_scores(const calibration *state)
+{
+    for (size_t i = 0; i < state->probes.list.count; i++) {
+        const gri_probe *probe = &state->probes.list.items[i];
+        bool is_softmax = strcmp(probe->node->op, "Softmax") == 0;
+        if (is_softmax && probe->inputs[0] != GRI_NO_PROBE)
+            state->are_scores[probe->inputs[0] - state->first_probed] = true;
+        if (is_softmax || probe->gives_a_result)
+            state->are_scores[probe->output - state->first_probed] = true;
+    }
+}
+
 static gri_value_range range_at(const calibration *state, int output)
 {
-    return output == GRI_NO_PROBE
-               ? (gri_value_range){0, 0}
-               : gri_histogram_range(&state->histograms[output - state->first_probed]);
+    if (output == GRI_NO_PROBE)
+        return (gri_value_range){0, 0};
+    const gri_histogram *histogram = &state->histograms[output - state->first_probed];
+    return state->are_scores[output - state->first_probed] ? histogram->extremes
+                                                           : gri_histogram_range(histogram);
 }
 
 static gr_status store_ranges(const calibration *state, const gri_numbering *numbering,
@@ -106,10 +123,12 @@ static gr_status observe(calibration *state, gr_runtime *runtime, const gr_graph
     GRI_TRY(gr_run_create(state->plan, &state->run, state->error));
     state->first_probed = (int)graph->root.outputs.count;
     state->output_count = gr_plan_output_count(state->plan);
-    state->histograms =
-        GRI_NEW(&state->arena, gri_histogram, (size_t)(state->output_count - state->first_probed));
-    if (!state->histograms)
+    size_t count = (size_t)(state->output_count - state->first_probed);
+    state->histograms = GRI_NEW(&state->arena, gri_histogram, count);
+    state->are_scores = GRI_NEW(&state->arena, bool, count);
+    if (!state->histograms || !state->are_scores)
         return GRI_NO_MEMORY(state->error);
+    mark_scores(state);
     for (size_t batch = 0; batch < samples->batch_count; batch++)
         GRI_TRY(observe_batch(state, batch));
     return GR_OK;

@@ -181,7 +181,7 @@ void expect_bytes(const rig *on, const void *actual, const void *expected, size_
 
 static const trial_family families[] = {
     {"staging_flips_and_widens_rows", try_stage, 4},
-    {"gemm_panels_never_saturate", try_gemm, (size_t)6 * MODES_AND_SIGNS},
+    {"gemm_panels_never_saturate", try_gemm, (size_t)8 * MODES_AND_SIGNS},
     {"risks_are_the_pairs_that_add_up_to_more_than_256", try_risks, 1},
     {"winograd_gives_the_plain_sums", try_winograd, MODES_AND_SIGNS},
     {"transposition_turns_a_block", try_transpose, 5},

@@ -46,6 +46,7 @@ typedef enum route {
     PLAIN,
     WITH_RISKS,
     FOR_LARGE_INPUTS,
+    FOR_LIGHT_WEIGHTS,
 } route;
 
 /* A product of several panels. `call` is for all the columns, and has no weights. */
@@ -107,7 +108,9 @@ static void draw_panels(rig *on, product *whole)
     size_t panel = format->lanes * format->vectors;
     uint8_t *packed =
         guarded_memory(on, gri_round_up(columns, format->lanes) * depth * format->weight_bytes);
-    whole->weights = draw_values(on, columns * depth, INT8_MIN, INT8_MAX);
+    bool is_light = whole->route == FOR_LIGHT_WEIGHTS; /* a strand has 8 */
+    whole->weights =
+        draw_values(on, columns * depth, is_light ? -16 : INT8_MIN, is_light ? 16 : INT8_MAX);
     whole->panels = packed;
     for (size_t column = 0; column < columns; column++) {
         size_t first = column / panel * panel;
@@ -197,7 +200,8 @@ void try_gemm(rig *on, size_t variant)
     static const struct {
         size_t rows, segments, length, columns;
     } timed[] = {{112, 1, 16, 96}, {56, 1, 144, 24}, {49, 1, 576, 96}, {56, 3, 192, 64}};
-    static const char *const routes[] = {"", ", risks listed", ", for large inputs"};
+    static const char *const routes[] = {"", ", risks listed", ", for large inputs",
+                                         ", for light weights"};
     product whole = {.route = (route)(variant / (2 * GRI_COUNT(timed)))};
     variant %= 2 * GRI_COUNT(timed);
     const gri_int8_kernels *kernels = on->int8_kernels;
@@ -205,11 +209,14 @@ void try_gemm(rig *on, size_t variant)
         return;
     if (whole.route == FOR_LARGE_INPUTS)
         kernels = kernels->for_large_inputs;
+    if (whole.route == FOR_LIGHT_WEIGHTS)
+        kernels = kernels->for_light_weights;
     whole.format = &kernels->format;
     gri_int8_gemm_call *call = &whole.call;
     *call = (gri_int8_gemm_call){.rows = whole.rows, .offsets = whole.offsets};
     bool is_long = draw(on, 0, 15, 1) == 0;
-    call->row_count = draw(on, 1, is_long ? 3 : 29, timed[variant / 2].rows);
+    call->row_count = draw(on, 1, is_long ? 3 : 29 + 40 * (whole.route == FOR_LIGHT_WEIGHTS),
+                           timed[variant / 2].rows);
     call->segments = draw(on, 1, is_long ? MOST_SEGMENTS : 3, timed[variant / 2].segments);
     call->length = gri_round_up(draw(on, 1, is_long ? 600 : 50, timed[variant / 2].length),
                                 whole.format->depth_unit);

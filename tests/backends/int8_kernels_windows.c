@@ -168,9 +168,15 @@ void try_depthwise(rig *on, size_t variant)
         draw_axis(on, draw_filter(on, variant / MODES_AND_SIGNS), 19, is_signed ? 14 : 56);
     shape->fit_bytes = draw(on, 0, 2, 1);
     draw_image(on, &call, is_signed ? 384 : 144);
+    int most = shape->fit_bytes ? 127 : 255;
+    if (kernels->for_light_weights && !is_signed && shape->height.kernel == 3 &&
+        shape->width.kernel == 3 && shape->width.dilation == 1 && shape->width.stride <= 2 &&
+        draw(on, 0, 1, 0)) {
+        kernels = kernels->for_light_weights;
+        most = 14;
+    }
     const int16_t *weights =
-        draw_values(on, shape->channels * tap_count(&call), shape->fit_bytes ? -128 : -255,
-                    shape->fit_bytes ? 127 : 255);
+        draw_values(on, shape->channels * tap_count(&call), most == 127 ? -128 : -most, most);
     void *packed = guarded_bytes(on, kernels->depthwise_bytes(shape));
     kernels->pack_depthwise(shape, weights, packed);
     call.weights = packed;

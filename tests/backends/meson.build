@@ -1,4 +1,5 @@
 test_programs += {
+  'light_weights': files('light_weights.c'),
   'cpu': files('cpu.c', 'common_ops.c', 'epilogues.c', 'sketch.c'),
   'cpu_fusion': files('cpu_fusion.c', 'epilogues.c', 'sketch.c'),
   'cpu_int8': files('cpu_int8.c', 'quantized.c', 'sketch.c'),

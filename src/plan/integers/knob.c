@@ -1,6 +1,9 @@
 /* The pass of the int8 knob. Activations become uint8, which the x86 kernels read as they lie. */
 #include "plan/integers/knob.h"
 
+/* Of a range, so that every step of its grid is finite. */
+#define MOST_MAGNITUDE 0x1p127
+
 static bool has_knob(const gri_leaf *leaf)
 {
     return leaf && leaf->approximation && leaf->approximation->knob.kind == GRI_IN_INT8;
@@ -61,8 +64,8 @@ static gri_leaf *next_to_fold(const gri_leaf *product, const gri_value *value)
 /* It covers the range and has 0 on it, so that padding and Relu are exact. */
 static bool make_grid(gri_integer_pass *pass, gri_value_range range, gri_grid *grid)
 {
-    double low = fmin(range.low, 0);
-    double high = fmax(range.high, 0);
+    double low = fmax(fmin(range.low, 0), -MOST_MAGNITUDE);
+    double high = fmin(fmax(range.high, 0), MOST_MAGNITUDE);
     float scale = (float)fmax((high > low ? high - low : 1) / UINT8_MAX, GRI_LEAST_SCALE);
     *grid = (gri_grid){GR_UINT8, gri_new_constant(pass, GR_FLOAT32, NULL, 0),
                        gri_new_constant(pass, GR_UINT8, NULL, 0), GRI_PER_TENSOR};
@@ -270,7 +273,8 @@ static int probe_value(gri_integer_pass *pass, const gri_leaf *leaf, gri_value *
 static void probe_leaf(gri_integer_pass *pass, const gri_leaf *leaf)
 {
     gri_probes *probes = pass->compilation->placement->probes;
-    gri_probe probe = {leaf->node, {GRI_NO_PROBE, GRI_NO_PROBE}};
+    gri_probe probe = {
+        leaf->node, {GRI_NO_PROBE, GRI_NO_PROBE}, .gives_a_result = leaf->outputs[0]->is_output};
     for (size_t port = 0; port < count_data_ports(leaf); port++)
         probe.inputs[port] = probe_value(pass, leaf, leaf->inputs[port]);
     probe.output = probe_value(pass, leaf, leaf->outputs[0]);

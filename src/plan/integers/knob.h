@@ -5,8 +5,8 @@
 
 #include "plan/integers/pass.h"
 
-/* The least scale of anything, so that the product of two is a normal float. */
-#define GRI_LEAST_SCALE 0x1p-60
+/* The least scale of anything, which leaves room to divide a bias by it. */
+#define GRI_LEAST_SCALE 0x1p-110
 
 /* Whether the leaf is a Conv, Gemm or MatMul. */
 bool gri_has_weights(const gri_leaf *leaf);

@@ -237,6 +237,25 @@ static bool give_bias(gri_integer_pass *pass, gri_leaf *leaf, gri_value *bias)
     return leaf->parameters != NULL;
 }
 
+/* A Gemm's alpha and beta are in its weights and bias now. The integer op reads the node's
+ * attributes, so the leaf gets a copy of the node without those. */
+static bool drop_factors(gri_integer_pass *pass, gri_leaf *leaf)
+{
+    const gri_attributes *given = &leaf->node->attributes;
+    gr_node *node = gri_pass_allocate(pass, leaf->node, sizeof *node);
+    gri_attribute *kept = gri_pass_allocate(pass, NULL, given->count * sizeof *kept);
+    if (!node || !kept)
+        return false;
+    node->attributes = (gri_attributes){kept};
+    for (size_t i = 0; i < given->count; i++)
+        if (strcmp(given->items[i].name, "alpha") != 0 && strcmp(given->items[i].name, "beta") != 0)
+            kept[node->attributes.count++] = given->items[i];
+    leaf->node = node;
+    gri_product *gemm = leaf->parameters;
+    gemm->alpha = gemm->beta = 1;
+    return true;
+}
+
 bool gri_quantize_weights(gri_integer_pass *pass, gri_leaf *leaf, float input_scale)
 {
     const gri_value *weights = leaf->inputs[WEIGHTS];
@@ -262,10 +281,5 @@ bool gri_quantize_weights(gri_integer_pass *pass, gri_leaf *leaf, float input_sc
     gri_value *bytes = share_or_round(pass, weights, &shape, key);
     if (!bytes || !(leaf->inputs[WEIGHTS] = gri_add_dequantize(pass, leaf, bytes, &grid)))
         return false;
-    if (gri_leaf_is(leaf, "Gemm")) {
-        gri_product *gemm = leaf->parameters;
-        gemm->alpha = gemm->beta = 1;
-        leaf->is_rewritten = true;
-    }
-    return give_bias(pass, leaf, bias);
+    return (!gri_leaf_is(leaf, "Gemm") || drop_factors(pass, leaf)) && give_bias(pass, leaf, bias);
 }

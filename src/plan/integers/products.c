@@ -139,6 +139,16 @@ static bool settle(gri_integer_pass *pass, gri_leaf *leaf, gri_requantization re
     return status == GR_OK;
 }
 
+/* Copies of the leaves that the int8 knob has folded into a product, before `rest`. */
+static gri_leaf *absorb_folded(gri_integer_pass *pass, const gri_leaf *folded, gri_leaf *rest)
+{
+    gri_leaf *first = rest;
+    for (gri_leaf **link = &first; folded && (*link = gri_absorb(pass, folded, rest));
+         folded = folded->fused)
+        link = &(*link)->fused;
+    return first;
+}
+
 gri_value *gri_supply_product(gri_integer_pass *pass, const gri_leaf *leaf,
                               const gri_demand *demand)
 {
@@ -156,8 +166,13 @@ gri_value *gri_supply_product(gri_integer_pass *pass, const gri_leaf *leaf,
         return NULL;
     const gri_op *op = integer_op(&found);
     const gr_tensor *shape = &leaf->outputs[0]->tensor;
-    gri_recipe recipe = {op,    inputs,          gri_op_input_count(op, 0), NULL, demand->grid.type,
-                         shape, demand->absorbed};
+    gri_recipe recipe = {op,
+                         inputs,
+                         gri_op_input_count(op, 0),
+                         NULL,
+                         demand->grid.type,
+                         shape,
+                         absorb_folded(pass, leaf->fused, demand->absorbed)};
     if (found.leaf != leaf) {
         const gr_tensor *rows = &left->integers->tensor;
         int last = rows->rank - 1;
@@ -165,7 +180,7 @@ gri_value *gri_supply_product(gri_integer_pass *pass, const gri_leaf *leaf,
             gr_tensor_wrap(NULL, rows->type,
                            GR_INTS((int64_t)gri_extent_product(rows, 0, last), rows->shape[last]));
         inputs[0] = gri_reshaped(pass, found.leaf, left->integers, &matrix);
-        recipe.absorbed = gri_absorb(pass, leaf, demand->absorbed);
+        recipe.absorbed = gri_absorb(pass, leaf, recipe.absorbed);
     }
     gri_value *output = inputs[0] ? gri_add_leaf(pass, found.leaf, &recipe) : NULL;
     if (!output || !settle(pass, output->producer, demand->result))
