@@ -130,7 +130,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--output", type=Path, default=RESNET.parents[1], help="for the configurations and plots")
     add("--seconds", type=float, default=60, help="the most for each of the four tunings")
     add("--threads", type=int, default=1, help="for tuning and for timing")
-    add("--rounds", type=int, default=9, help="of timing")
+    add("--rounds", type=int, default=21, help="of timing")
     return parser.parse_args()
 
 
