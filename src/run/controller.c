@@ -2,7 +2,7 @@
  * rate on average, which would make every slower frame miss its deadline.
  *
  * Stated speed-ups may come from another machine, so they only guide it. If they wrongly promise
- * that a lower rung fits, each failure doubles the wait for that rung. If they wrongly deny it, it
+ * that a lower rung fits, each failure quadruples the wait for it. If they wrongly deny it, it
  * tries. If even the top rung misses, it checks that the default is not in fact the faster. */
 #include "run/controller.h"
 
@@ -11,10 +11,10 @@
 
 enum {
     WINDOW_FRAMES = 16,
-    MOST_FAILURES = 6,
+    MOST_FAILURES = 3,
     PROBATION_WINDOWS = 8, /* a move down that lasts so long has succeeded */
     TRIAL_DELAY = 16,      /* times the usual wait, when the speed-ups advise against the move */
-    MOST_WINDOWS = 2 * TRIAL_DELAY << MOST_FAILURES,
+    MOST_WINDOWS = 2 * TRIAL_DELAY << (2 * MOST_FAILURES),
     DRAINING_FRAMES = 8, /* a backlog that will be gone so soon needs no help */
     CONTEST_FRAMES = 4,  /* the fewest by which the default is compared with the top rung */
 };
@@ -89,7 +89,7 @@ static bool notice_easing(gri_controller *controller, double busy)
 
 static bool has_waited_for(const gri_controller *controller, int rung, int delay)
 {
-    return controller->stay.windows > delay << controller->rungs[rung].failures;
+    return controller->stay.windows > delay << (2 * controller->rungs[rung].failures);
 }
 
 static void consider_going_down(gri_controller *controller, gri_window ended)
