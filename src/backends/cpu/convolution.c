@@ -88,23 +88,26 @@ static size_t columns_until_gap(gri_gaps gaps, size_t column)
 }
 
 /* The lines of the whole output from the first of some kept ones to the last. */
-static gri_range spread_out(gri_gaps gaps, gri_range kept)
+static inline gri_range spread_out(gri_gaps gaps, gri_range kept)
 {
     return (gri_range){gri_kept_line(gaps, kept.first), gri_kept_line(gaps, kept.end - 1) + 1};
 }
 
 /* Lists pixels that lie `pitch` apart in the whole output, from a kept column on. */
-static void list_pixels(gri_gaps gaps, size_t until_gap, const float *first, size_t pitch,
-                        gri_range places, const float **table)
+static inline void list_pixels(gri_gaps gaps, size_t until_gap, const float *first, size_t pitch,
+                               gri_range places, const float **table)
 {
     size_t at = 0;
     if (gaps.rate <= 2) {
-        for (size_t i = places.first; i<places.end; i++, at += gaps.rate> 0 ? 2 * pitch : pitch)
+        size_t step = gaps.rate > 0 ? 2 * pitch : pitch;
+        for (size_t i = places.first; i < places.end; i++, at += step)
             table[i] = first + at;
         return;
     }
-    for (size_t i = places.first; i < places.end; i++, at += advance(gaps, &until_gap) * pitch)
+    for (size_t i = places.first; i < places.end; i++) {
         table[i] = first + at;
+        at += advance(gaps, &until_gap) * pitch;
+    }
 }
 
 /* Lists where one segment lies for each pixel of the patch. */
