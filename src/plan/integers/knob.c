@@ -13,7 +13,8 @@ static bool has_knob(const gri_leaf *leaf)
 static gri_leaf *follower_of(const gri_value *value)
 {
     gri_leaf *reader = value->readers == 1 && !value->is_output ? value->reader : NULL;
-    return has_knob(reader) && reader->kind == GRI_OP_LEAF && gri_same_hint(reader, value->producer)
+    return reader && has_knob(reader) && reader->kind == GRI_OP_LEAF &&
+                   gri_same_hint(reader, value->producer)
                ? reader
                : NULL;
 }
@@ -142,7 +143,9 @@ static bool round_input(gri_integer_pass *pass, gri_leaf *leaf, size_t port)
     if (scale_of(input) > 0)
         return true;
     gri_integer_facts *facts = gri_facts_of(pass, input);
-    if (facts && !facts->rounded)
+    if (!facts)
+        return false;
+    if (!facts->rounded)
         facts->rounded =
             add_rounding(pass, leaf, input,
                          gri_is_constant(input) ? range_of_constant(&input->tensor)

@@ -205,7 +205,7 @@ static gri_value *share_or_round(gri_integer_pass *pass, const gri_value *weight
     }
     if (blob && is_new)
         round_weights(shape, weights->tensor.data, key->gains, blob->data);
-    if (!gri_arena_hold(compilation->arena, blob) ||
+    if (!blob || !gri_arena_hold(compilation->arena, blob) ||
         (is_new && !gri_blob_remember(source, key, key_bytes, blob))) {
         pass->status = GRI_NO_MEMORY(compilation->error);
         return NULL;
