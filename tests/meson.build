@@ -51,9 +51,13 @@ test_environment.set('GRAPHRUN_SOURCE_DIR', meson.project_source_root())
 # PoCL is not built for the sanitizers. The tests count the OpenCL objects that are left over
 # themselves. ThreadSanitizer cannot see how it orders memory, so there the loader finds no driver.
 if get_option('b_sanitize').contains('address')
+  # LeakSanitizer may misjudge the bounds of a loaded library's thread-local storage, and crash.
   test_environment.set(
     'LSAN_OPTIONS',
-    'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/opencl_leaks.txt',
+    'intercept_tls_get_addr=0',
+    'print_suppressions=0',
+    'suppressions=' + meson.current_source_dir() / 'support/opencl_leaks.txt',
+    separator: ':',
   )
 elif get_option('b_sanitize').contains('thread')
   test_environment.set('OCL_ICD_VENDORS', meson.current_source_dir() / 'support')

@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define LANGUAGE "-cl-std=CL1.2"
+/* Without -w, a driver may count its warnings on the host's standard error. */
+#define LANGUAGE "-cl-std=CL1.2 -w"
 
 enum {
     WIDEST_SIDE = 16,
