@@ -1,0 +1,22 @@
+export_harness = static_library(
+  'export_harness',
+  'harness.c',
+  '../backends/quantized.c',
+  '../backends/sketch.c',
+  dependencies: [test_dep, export_dep],
+)
+
+# Each file cases_NAME.c that is listed here is a program: see harness.h.
+export_cases = [
+  'products',
+]
+
+foreach name : export_cases
+  program = executable(
+    'test_cases_' + name,
+    'cases_' + name + '.c',
+    link_with: export_harness,
+    dependencies: [test_dep, export_dep],
+  )
+  test('export_' + name, program, env: test_environment, timeout: 300)
+endforeach
