@@ -1,28 +1,78 @@
 /* The back end that makes layers: which ops it knows, and for which targets. */
 #include "export/convolution.h"
 #include "export/export.h"
-#include "export/layouts.h"
+#include "export/ops.h"
 
 #include <string.h>
 
+#define FLOATS GRI_TYPE(GR_FLOAT32)
+#define BYTES GRI_BYTE_TYPES
+
+static gr_status convolve(gri_lowering *lowering, gri_leaf *leaf, int is_product)
+{
+    return (is_product ? gri_export_product : gri_export_convolution)(lowering, leaf);
+}
+
+static gr_status transpose(gri_lowering *lowering, gri_leaf *leaf, int variant)
+{
+    (void)variant;
+    return gri_export_transpose(lowering, leaf);
+}
+
+/* An op may have a row for each kind of element. */
 static const struct exported_op {
     const char *name;
-    gr_status (*lower)(gri_lowering *lowering, gri_leaf *leaf);
+    unsigned types; /* of the first input */
+    gri_export_lowering *lower;
+    int variant;
 } exported_ops[] = {
-    {"Conv", gri_export_convolution},    {"Gemm", gri_export_product},
-    {"MatMul", gri_export_product},      {"QLinearConv", gri_export_convolution},
-    {"QLinearGemm", gri_export_product}, {"QLinearMatMul", gri_export_product},
-    {"Transpose", gri_export_transpose},
+    {"Conv", FLOATS, convolve, false},
+    {"Gemm", FLOATS, convolve, true},
+    {"MatMul", FLOATS, convolve, true},
+    {"QLinearConv", BYTES, convolve, false},
+    {"QLinearGemm", BYTES, convolve, true},
+    {"QLinearMatMul", BYTES, convolve, true},
+
+    {"MaxPool", FLOATS | BYTES, gri_export_pool, false},
+    {"GlobalMaxPool", FLOATS | BYTES, gri_export_pool, false},
+    {"AveragePool", FLOATS, gri_export_pool, true},
+    {"GlobalAveragePool", FLOATS, gri_export_pool, true},
+    {"QLinearAveragePool", BYTES, gri_export_pool, true},
+    {"QLinearSoftmax", BYTES, gri_export_integer_softmax},
+
+    {"Add", FLOATS, gri_export_binary, GRI_INTEGER_ADD},
+    {"Sum", FLOATS, gri_export_binary, GRI_INTEGER_ADD},
+    {"Sub", FLOATS, gri_export_binary, GRI_INTEGER_SUBTRACT},
+    {"Mul", FLOATS, gri_export_binary, GRI_INTEGER_MULTIPLY},
+    {"Div", FLOATS, gri_export_binary, GRI_EXPORT_DIVIDE},
+    {"PRelu", FLOATS, gri_export_binary, GRI_EXPORT_LEAK},
+    {"Max", FLOATS | BYTES, gri_export_binary, GRI_INTEGER_MAXIMUM},
+    {"Min", FLOATS | BYTES, gri_export_binary, GRI_INTEGER_MINIMUM},
+    {"QLinearBinary", BYTES, gri_export_integer_binary},
+
+    {"Transpose", GRI_ALL_TYPES, transpose},
 };
 
 static gr_status lower(gri_lowering *lowering, gri_leaf *leaf)
 {
     if (leaf->op->is_view)
         return gri_export_view(lowering, leaf);
-    for (size_t i = 0; i < GRI_COUNT(exported_ops); i++)
-        if (strcmp(exported_ops[i].name, leaf->op->name) == 0)
-            return exported_ops[i].lower(lowering, leaf);
-    return gri_refuse_layer(lowering, leaf, "");
+    const char *why = "";
+    for (size_t i = 0; i < GRI_COUNT(exported_ops); i++) {
+        const struct exported_op *op = &exported_ops[i];
+        if (strcmp(op->name, leaf->op->name) != 0)
+            continue;
+        const gr_tensor *input = &leaf->inputs[0]->tensor;
+        if (!(op->types & GRI_TYPE(input->type)))
+            why = "it computes in neither float32 nor quantised bytes";
+        else if (gr_tensor_count(input) == 0)
+            why = "its input is empty";
+        else if (leaf->output_count > 1)
+            why = "its second output is used";
+        else
+            return op->lower(lowering, leaf, op->variant);
+    }
+    return gri_refuse_layer(lowering, leaf, why);
 }
 
 static gr_status make_row_major(gri_lowering *lowering, gri_value **value)

@@ -57,6 +57,9 @@ gr_status gri_convolve(gri_lowering *lowering, const gri_convolution_job *job);
 gri_layer gri_start_convolution(gri_lowering *lowering, const gri_convolution_job *job,
                                 int64_t block);
 
+/* Sets a field of the shape that is a `struct axis`, from kernels/axis.h. */
+void gri_describe_axis(gri_layer *layer, const char *field, const gri_window_axis *axis);
+
 /* Starts the shape of kernels/conv_s8_shape.h or conv_f32_shape.h, with all its fields. */
 void gri_describe_convolution(gri_layer *layer, const gri_convolution_job *job);
 

@@ -47,7 +47,7 @@ gri_layer gri_start_convolution(gri_lowering *lowering, const gri_convolution_jo
     return layer;
 }
 
-static void describe_axis(gri_layer *layer, const char *field, const gri_window_axis *axis)
+void gri_describe_axis(gri_layer *layer, const char *field, const gri_window_axis *axis)
 {
     gri_layer_ints(layer, field,
                    GR_INTS(axis->input, axis->output, axis->kernel, axis->stride, axis->dilation,
@@ -58,8 +58,8 @@ void gri_describe_convolution(gri_layer *layer, const gri_convolution_job *job)
 {
     gri_layer_shape(layer, job->multipliers ? "conv_s8_shape" : "conv_f32_shape");
     gri_layer_int(layer, "batch", job->batch);
-    describe_axis(layer, "rows", &job->rows);
-    describe_axis(layer, "columns", &job->columns);
+    gri_describe_axis(layer, "rows", &job->rows);
+    gri_describe_axis(layer, "columns", &job->columns);
     gri_layer_int(layer, "groups", job->groups);
     gri_layer_int(layer, "group_inputs", job->input_channels / job->groups);
     gri_layer_int(layer, "group_outputs", job->output_channels / job->groups);

@@ -1,6 +1,7 @@
 # The exporter is no part of the installed library.
 export_sources = files(
   'backend.c',
+  'binary.c',
   'bundle.c',
   'c_text.c',
   'convolution.c',
@@ -9,23 +10,40 @@ export_sources = files(
   'header.c',
   'layer.c',
   'layouts.c',
+  'lines.c',
   'naming.c',
+  'pooling.c',
   'source.c',
 )
 
 # The files that bundles embed, by their paths under src/.
 bundle_kernels = [
   'export/kernels/activation.h',
+  'export/kernels/average_pool_s8.h',
+  'export/kernels/average_s8_shape.h',
   'export/kernels/axis.h',
+  'export/kernels/binary_f32.h',
+  'export/kernels/binary_s8.h',
+  'export/kernels/binary_s8_shape.h',
+  'export/kernels/binary_shape.h',
+  'export/kernels/broadcast.h',
   'export/kernels/conv_f32.h',
   'export/kernels/conv_f32_shape.h',
   'export/kernels/conv_s8.h',
   'export/kernels/conv_s8_shape.h',
+  'export/kernels/extreme_s8.h',
+  'export/kernels/float_bits.h',
   'export/kernels/gather_f32.h',
   'export/kernels/gather_s8.h',
   'export/kernels/gather_shape.h',
   'export/kernels/kernel.h',
+  'export/kernels/lines.h',
+  'export/kernels/max_pool_s8.h',
+  'export/kernels/multiply_s8.h',
+  'export/kernels/pool_f32.h',
+  'export/kernels/pool_shape.h',
   'export/kernels/rescale.h',
+  'export/kernels/softmax_s8.h',
 ]
 
 kernel_texts = ''

@@ -6,10 +6,8 @@
 
 KERNEL void gather_f32(const struct gather_shape *shape, const float *input, float *output)
 {
-    FOR_EACH_PLACE(shape)
-    {
+    FOR_EACH_PLACE (shape)
         *output++ = input[place];
-    }
 }
 
 #endif

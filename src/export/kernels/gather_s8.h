@@ -6,10 +6,8 @@
 
 KERNEL void gather_s8(const struct gather_shape *shape, const int8_t *input, int8_t *output)
 {
-    FOR_EACH_PLACE(shape)
-    {
+    FOR_EACH_PLACE (shape)
         *output++ = (int8_t)(input[place] ^ shape->flip);
-    }
 }
 
 #endif
