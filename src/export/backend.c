@@ -1,6 +1,7 @@
 /* The back end that makes layers: which ops it knows, and for which targets. */
 #include "export/convolution.h"
 #include "export/export.h"
+#include "export/helium.h"
 #include "export/ops.h"
 
 #include <string.h>
@@ -94,6 +95,7 @@ const gri_export_target *gri_export_target_at(size_t index)
     static const gri_export_target generic = {"generic"};
     static const gri_export_target *const targets[] = {
         &generic,
+        &gri_helium_target,
     };
     return index < GRI_COUNT(targets) ? targets[index] : NULL;
 }

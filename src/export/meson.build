@@ -8,6 +8,7 @@ export_sources = files(
   'convolution_layer.c',
   'embedding.c',
   'header.c',
+  'helium.c',
   'layer.c',
   'layouts.c',
   'lines.c',
@@ -18,6 +19,20 @@ export_sources = files(
 
 # The files that bundles embed, by their paths under src/.
 bundle_kernels = [
+  'backends/arm/helium/average_pool_s8.h',
+  'backends/arm/helium/binary_f32.h',
+  'backends/arm/helium/binary_s8.h',
+  'backends/arm/helium/conv_f32.h',
+  'backends/arm/helium/conv_s8.h',
+  'backends/arm/helium/conv_s8_shape.h',
+  'backends/arm/helium/depthwise_s8.h',
+  'backends/arm/helium/filters_s8.h',
+  'backends/arm/helium/floats.h',
+  'backends/arm/helium/max_pool_s8.h',
+  'backends/arm/helium/pool_f32.h',
+  'backends/arm/helium/rescale.h',
+  'backends/arm/helium/runs.h',
+  'backends/arm/helium/vectors.h',
   'export/kernels/activation.h',
   'export/kernels/average_pool_s8.h',
   'export/kernels/average_s8_shape.h',
