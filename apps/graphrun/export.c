@@ -1,10 +1,12 @@
 /* graphrun export FILE: writes a graph as C for a microcontroller. */
 #include "model.h"
+#include "text.h"
 
 #include "export/export.h"
 #include "formats/file.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 
 static gr_status read_flags(const environment *shared, gri_export_options *wanted, gr_error *error)
@@ -18,18 +20,101 @@ static gr_status read_flags(const environment *shared, gri_export_options *wante
     return are_right ? GR_OK : WRONG_CALL;
 }
 
+static gr_status check_fixed_inputs(const model *loaded, gr_error *error)
+{
+    const word_list *names = &loaded->shared->given->fixed;
+    const input_set *inputs = &loaded->inputs;
+    gr_port port = {.size = sizeof port};
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        int index = 0;
+        while (gr_node_input(gr_root(loaded->graph), index, &port) && strcmp(port.name, name) != 0)
+            index++;
+        if ((size_t)index == inputs->count)
+            return GRI_FAIL(error, WRONG_CALL, "the graph has no input '%s' to fix", name);
+        if (inputs->is_unfinished[index] || (!inputs->paths[index] && !inputs->wanted[index].data))
+            return GRI_FAIL(error, WRONG_CALL,
+                            "to be fixed, input '%s' needs a default, or a tensor from -i", name);
+    }
+    return GR_OK;
+}
+
+/* Runs the graph on the desktop. The inputs are copied to `arena` first, since a function with an
+ * in-out port changes them. */
+static gr_status take_samples(model *loaded, gri_arena *arena, gri_samples *samples,
+                              gr_error *error)
+{
+    input_set *inputs = &loaded->inputs;
+    gr_plan *plan;
+    gr_status status = compile_model(loaded, inputs->tensors, &plan, error);
+    adopt_plan(loaded, plan);
+    GRI_TRY(status);
+    GRI_TRY(
+        finish_images(loaded->shared, inputs, plan, inputs->tensors, inputs->is_unfinished, error));
+    gr_tensor *copies = allocated(GRI_NEW(arena, gr_tensor, inputs->count));
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (inputs->owned[i] && !inputs->paths[i])
+            inputs->tensors[i] = *inputs->owned[i];
+        copies[i] = inputs->owned[i] ? inputs->tensors[i] : inputs->wanted[i];
+        size_t bytes = gr_tensor_bytes(&copies[i]);
+        if (bytes > 0)
+            copies[i].data = allocated(gri_arena_copy(arena, copies[i].data, bytes, 1));
+    }
+    GRI_TRY(gr_run_create(plan, &loaded->run, error));
+    *samples = (gri_samples){copies, loaded->results};
+    return run_model(loaded, NULL, error);
+}
+
+static void print_costs(const gri_bundle *bundle)
+{
+    const gri_plan_report *report = &bundle->plan->report;
+    int name_width = (int)strlen("function");
+    int kernel_width = (int)strlen("kernel");
+    for (size_t i = 0; i < report->step_count; i++) {
+        if (bundle->functions[i])
+            name_width = (int)gri_max((size_t)name_width, strlen(bundle->functions[i]));
+        kernel_width = (int)gri_max((size_t)kernel_width, strlen(report->steps[i].kernel));
+    }
+    print_line("layer  %-*s  %-*s %9s %9s %11s  output", name_width, "function", kernel_width,
+               "kernel", "flash", "RAM", "multiplies");
+    for (size_t i = 0; i < report->step_count; i++) {
+        const gri_step_report *step = &report->steps[i];
+        gri_export_cost cost = gri_cost_of_step(bundle, i);
+        print_line("%5zu  %-*s  %-*s %9zu %9zu %11" PRIu64 "  %s", i, name_width,
+                   bundle->functions[i] ? bundle->functions[i] : "-", kernel_width, step->kernel,
+                   cost.flash_bytes, cost.ram_bytes, cost.multiplies,
+                   step->output ? gri_tensor_text(step->output).text : "-");
+    }
+    gri_export_cost total = gri_cost_of_bundle(bundle);
+    print_line("total  %*s %9zu %9zu %11" PRIu64, name_width + 2 + kernel_width, "",
+               total.flash_bytes, total.ram_bytes, total.multiplies);
+    print_line("Flash is bytes of constants, without code. RAM is bytes of the arena, without the "
+               "ports or the stack.");
+}
+
 static gr_status export_model(model *loaded, gri_export_options *wanted, gri_bundle *bundle,
                               gr_error *error)
 {
-    const char *folder = loaded->shared->given->folder;
-    GRI_TRY(
-        read_inputs(loaded->shared, gr_root(loaded->graph), ASSUME_SHAPE, &loaded->inputs, error));
+    const options *given = loaded->shared->given;
+    GRI_TRY(read_inputs(loaded->shared, gr_root(loaded->graph),
+                        given->self_test ? FILL_RANDOMLY : ASSUME_SHAPE, &loaded->inputs, error));
+    GRI_TRY(check_fixed_inputs(loaded, error));
     wanted->compiling.inputs = loaded->inputs.tensors;
     wanted->compiling.input_count = loaded->inputs.count;
+    wanted->compiling.constants = given->fixed.items;
+    wanted->compiling.constant_count = given->fixed.count;
     GRI_TRY(gri_bundle_make(loaded->graph, wanted, bundle, error));
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return GRI_SYSTEM_FAILURE(error, folder, "make the folder");
-    return gri_bundle_save(bundle, folder, error);
+    if (given->self_test) {
+        gri_arena *arena = &bundle->plan->arena;
+        gri_samples *samples = allocated(GRI_NEW(arena, gri_samples, 1));
+        GRI_TRY(take_samples(loaded, arena, samples, error));
+        bundle->samples = samples;
+    }
+    if (mkdir(given->folder, 0777) != 0 && errno != EEXIST)
+        return GRI_SYSTEM_FAILURE(error, given->folder, "make the folder");
+    GRI_TRY(gri_bundle_save(bundle, given->folder, error));
+    print_costs(bundle);
+    return GR_OK;
 }
 
 gr_status export_command(const environment *shared, gr_error *error)

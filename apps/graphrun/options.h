@@ -20,6 +20,7 @@ typedef struct options {
     word_list inputs;
     word_list outputs;
     word_list shapes;
+    word_list fixed;
     word_list limits;
     word_list plugins;
     const char *mean;
@@ -45,6 +46,7 @@ typedef struct options {
     bool no_winograd;
     const char *policy;
     bool profile;
+    bool self_test;
     bool json;
     bool dot;
     bool help;

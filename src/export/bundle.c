@@ -20,6 +20,11 @@ gr_status gri_check_bundle_name(const char *name, gr_error *error)
                         "a bundle's name is a letter and then up to %d letters, digits or '_', not "
                         "'%.200s'",
                         LONGEST_NAME - 1, name);
+    static const char *const headers[] = {"arm_acle", "arm_mve", "arm_neon", "math",
+                                          "stddef",   "stdint",  "stdio"};
+    for (size_t i = 0; i < GRI_COUNT(headers); i++)
+        if (strcmp(name, headers[i]) == 0)
+            return GRI_FAIL(error, GR_INVALID, "a bundle named '%s' would hide <%s.h>", name, name);
     return GR_OK;
 }
 
@@ -29,6 +34,9 @@ static const char *refusal_of(const gr_plan *plan, size_t index)
     switch (plan->steps[index].kind) {
     case GRI_KERNEL_STEP:
         return gri_layer_of(plan, index) ? gri_layer_of(plan, index)->refusal : NULL;
+    case GRI_FUNCTION_STEP:
+    case GRI_INSTANCES_STEP:
+        return gri_refuse_user_call(plan, index);
     case GRI_DYNAMIC_STEP:
         return "its shape depends on data";
     case GRI_RECALL_STEP:
@@ -71,10 +79,22 @@ static gr_status check_steps(const gr_plan *plan, gr_error *error)
     return listed == 0 ? GR_OK : GR_UNSUPPORTED;
 }
 
+static gr_status check_ports(const gr_plan *plan, gr_error *error)
+{
+    gr_port port = {.size = sizeof port};
+    for (int i = 0; gr_plan_input(plan, i, &port); i++) {
+        const gri_plan_input *input = &plan->inputs.items[i];
+        if (port.tensor.type == GR_POINTER || input->role == GRI_DECISIVE)
+            return GRI_FAIL(error, GR_UNSUPPORTED, "cannot export input '%.200s': it %s", port.name,
+                            input->role == GRI_DECISIVE ? "decides a shape, and is not fixed"
+                                                        : "is a pointer");
+    }
+    return GR_OK;
+}
+
 gr_status gri_bundle_make(const gr_graph *graph, const gri_export_options *options,
                           gri_bundle *bundle, gr_error *error)
 {
-
     *bundle = (gri_bundle){.target = options->target, .name = options->name};
     GRI_TRY(gri_check_bundle_name(options->name, error));
     GRI_TRY(gri_graph_status(graph, error));
@@ -91,6 +111,7 @@ gr_status gri_bundle_make(const gr_graph *graph, const gri_export_options *optio
     gri_subject subject = {&graph->root, "", NULL, &(gri_budget){graph->limits.memory_bytes}};
     GRI_TRY(gri_plan_make(&venue, &subject, &compiling, &bundle->plan, error));
     GRI_TRY(check_steps(bundle->plan, error));
+    GRI_TRY(check_ports(bundle->plan, error));
     return gri_name_bundle(bundle) ? GR_OK : GRI_NO_MEMORY(error);
 }
 
@@ -122,5 +143,6 @@ static gr_status save(const gri_bundle *bundle, const char *folder, const char *
 gr_status gri_bundle_save(const gri_bundle *bundle, const char *folder, gr_error *error)
 {
     GRI_TRY(save(bundle, folder, ".c", gri_write_source, error));
-    return save(bundle, folder, ".h", gri_write_header, error);
+    GRI_TRY(save(bundle, folder, ".h", gri_write_header, error));
+    return bundle->samples ? save(bundle, folder, "_test.c", gri_write_self_test, error) : GR_OK;
 }

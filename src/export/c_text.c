@@ -10,6 +10,7 @@
 enum {
     LONGEST_COMMENT = 60,
     LONGEST_WORD = 24,
+    LINE_LENGTH = 96,
 };
 
 const char *gri_c_type(gr_type type)
@@ -94,4 +95,27 @@ gri_text gri_c_word(const char *name)
         has_gap = !is_kept;
     }
     return word;
+}
+
+void gri_add_item(gri_c_list *items, const char *text)
+{
+    bool fits = items->column + strlen(text) + 2 < LINE_LENGTH;
+    if (items->count++ > 0)
+        items->column += (size_t)fprintf(items->out, fits ? ", " : ",\n");
+    if (items->count > 1 && !fits)
+        items->column = (size_t)fprintf(items->out, "%s", items->indent);
+    items->column += (size_t)fprintf(items->out, "%s", text);
+}
+
+void gri_write_elements(FILE *out, const gr_tensor *tensor, const char *indent)
+{
+    char inner[32];
+    snprintf(inner, sizeof inner, "%s    ", indent);
+    size_t count = gr_tensor_count(tensor);
+    bool is_short = count <= 4;
+    fprintf(out, "{%s%s", is_short ? "" : "\n", is_short ? "" : inner);
+    gri_c_list elements = {out, strlen(inner), inner};
+    for (size_t i = 0; i < count; i++)
+        gri_add_item(&elements, gri_c_element(tensor, i).text);
+    fprintf(out, "%s%s%s};\n", count == 0 ? "0" : "", is_short ? "" : "\n", is_short ? "" : indent);
 }

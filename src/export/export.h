@@ -4,6 +4,7 @@
 #define GRI_EXPORT_EXPORT_H
 
 #include "export/layer.h"
+#include "export/user_calls.h"
 #include "plan/plan.h"
 
 #include <stdio.h>
@@ -13,6 +14,12 @@ typedef struct gri_export_options {
     const gri_export_target *target;
     gr_compile_options compiling; /* of which the inputs, constants and rounding count */
 } gri_export_options;
+
+/* A run for the self-test to repeat, with a tensor for each port. */
+typedef struct gri_samples {
+    const gr_tensor *inputs;
+    const gr_tensor *outputs;
+} gri_samples;
 
 typedef struct gri_bundle {
     gr_plan *plan; /* it cannot be run. The rest is in its arena */
@@ -25,6 +32,9 @@ typedef struct gri_bundle {
     bool *defines_function; /* by step */
     const char **constants; /* by operand: its array, or NULL. Equal ones share the first one's */
     bool *defines_constant; /* by operand */
+    size_t *constant_bytes; /* by step: of those that it is the first to use */
+    gri_user_call *user_calls;  /* by step */
+    const gri_samples *samples; /* the caller may set these before saving */
 } gri_bundle;
 
 /* The targets; NULL past the last. */
@@ -41,10 +51,25 @@ gr_status gri_bundle_make(const gr_graph *graph, const gri_export_options *optio
                           gri_bundle *bundle, gr_error *error);
 void gri_bundle_free(gri_bundle *bundle);
 
-/* Writes NAME.h and NAME.c in a folder that exists. */
+/* Writes NAME.h and NAME.c, and NAME_test.c if there are samples, in a folder that exists. */
 gr_status gri_bundle_save(const gri_bundle *bundle, const char *folder, gr_error *error);
 
+typedef struct gri_export_cost {
+    size_t flash_bytes; /* of constants: only the compiler knows the size of the code */
+    size_t ram_bytes;   /* of the arena */
+    uint64_t multiplies;
+} gri_export_cost;
+
+gri_export_cost gri_cost_of_step(const gri_bundle *bundle, size_t step);
+gri_export_cost gri_cost_of_bundle(const gri_bundle *bundle);
+
 /* ---- The parts of that. */
+
+/* A step's ports are its inputs and then its outputs. NULL for one that is absent. */
+static inline const gri_operand *gri_port_of(const gr_plan *plan, size_t step, size_t port)
+{
+    return plan->ports.items[plan->steps[step].first_port + port];
+}
 
 /* NULL for a step that the plan has made itself: a copy, or a call of a C function. */
 static inline const gri_layer *gri_layer_of(const gr_plan *plan, size_t step)
@@ -71,6 +96,7 @@ void gri_write_signature(FILE *out, const gri_bundle *bundle);
 /* These give false when out of memory. */
 bool gri_write_header(FILE *out, const gri_bundle *bundle);
 bool gri_write_source(FILE *out, const gri_bundle *bundle);
+bool gri_write_self_test(FILE *out, const gri_bundle *bundle);
 
 /* Writes the kernels' files that the layers need, each after those that it includes. */
 bool gri_embed_kernels(FILE *out, const gri_bundle *bundle);

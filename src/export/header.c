@@ -54,6 +54,28 @@ static void write_ports(FILE *out, const gri_bundle *bundle)
     }
 }
 
+static void write_user_function(FILE *out, const gri_bundle *bundle, size_t step)
+{
+    const gri_user_call *call = &bundle->user_calls[step];
+    fprintf(out, "\n/* Define this as the graph's function '%s'. It returns 0 on success.\n",
+            gri_c_comment(call->function).text);
+    fprintf(out, " * At its first node, '%s':",
+            gri_c_comment(bundle->plan->report.steps[step].nodes->name).text);
+    const gri_user_parameter *parameters = call->parameters.items;
+    for (size_t i = 0; i < call->parameters.count; i++)
+        if (parameters[i].operand)
+            fprintf(out, "\n *     %s is %s", parameters[i].name,
+                    gri_tensor_text(&parameters[i].operand->tensor).text);
+    fputs(" */\n", out);
+    gri_c_list list = {out, (size_t)fprintf(out, "int %s(", bundle->functions[step]), "    "};
+    for (size_t i = 0; i < call->parameters.count; i++) {
+        char text[100];
+        snprintf(text, sizeof text, "%s%s", parameters[i].type, parameters[i].name);
+        gri_add_item(&list, text);
+    }
+    fputs(list.count > 0 ? ");\n" : "void);\n", out);
+}
+
 bool gri_write_header(FILE *out, const gri_bundle *bundle)
 {
     const char *prefix = bundle->macro_prefix;
@@ -68,9 +90,13 @@ bool gri_write_header(FILE *out, const gri_bundle *bundle)
             bundle->name, bundle->target->name, bundle->name, prefix, prefix, prefix,
             gri_arena_bytes_of(bundle));
     write_ports(out, bundle);
-    fputs("\n/* Returns 0, or -1 if the arena is not aligned. Inputs are never written, and no two "
-          "of the\n"
-          " * arguments may overlap. Calls with different arenas may run at once. */\n",
+    for (size_t i = 0; i < bundle->plan->report.step_count; i++)
+        if (bundle->defines_function[i] && bundle->user_calls[i].function)
+            write_user_function(out, bundle, i);
+    fputs("\n/* Returns 0; or -1 if the arena is not aligned; or the failure of a function of "
+          "yours.\n"
+          " * Inputs are never written, and no two of the arguments may overlap. Calls with\n"
+          " * different arenas may run at once. */\n",
           out);
     gri_write_signature(out, bundle);
     fputs(";\n\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n", out);

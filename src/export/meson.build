@@ -6,6 +6,7 @@ export_sources = files(
   'c_text.c',
   'convolution.c',
   'convolution_layer.c',
+  'costs.c',
   'embedding.c',
   'header.c',
   'helium.c',
@@ -14,7 +15,9 @@ export_sources = files(
   'lines.c',
   'naming.c',
   'pooling.c',
+  'self_test.c',
   'source.c',
+  'user_calls.c',
 )
 
 # The files that bundles embed, by their paths under src/.

@@ -6,33 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    LINE_LENGTH = 96
-};
-
-/* A list between commas, which goes on to a new line where it has to. */
-typedef struct list {
-    FILE *out;
-    size_t column;
-    const char *indent;
-    size_t count;
-} list;
-
-static void add_item(list *items, const char *text)
-{
-    bool fits = items->column + strlen(text) + 2 < LINE_LENGTH;
-    if (items->count++ > 0)
-        items->column += (size_t)fprintf(items->out, fits ? ", " : ",\n");
-    if (items->count > 1 && !fits)
-        items->column = (size_t)fprintf(items->out, "%s", items->indent);
-    items->column += (size_t)fprintf(items->out, "%s", text);
-}
-
-static const gri_operand *port_of(const gr_plan *plan, size_t step, size_t port)
-{
-    return plan->ports.items[plan->steps[step].first_port + port];
-}
-
 static bool is_finite(const gr_tensor *tensor)
 {
     bool finite = true;
@@ -51,6 +24,8 @@ static bool needs_math_header(const gri_bundle *bundle)
             return true;
     for (size_t i = 0; i < plan->report.step_count; i++) {
         const gri_layer *layer = gri_layer_of(plan, i);
+        if (bundle->user_calls[i].needs_math_header)
+            return true;
         if (layer && (strstr(layer->body.items, "INFINITY") || strstr(layer->body.items, "NAN")))
             return true;
     }
@@ -62,12 +37,9 @@ static void write_constant(FILE *out, const gri_bundle *bundle, const gri_operan
     gr_tensor stored = operand->tensor;
     stored.type = gr_type_size(stored.type) == 1 ? GR_INT8 : stored.type;
     size_t count = gr_tensor_count(&stored);
-    fprintf(out, "\nstatic const %s %s[%zu] WEIGHTS = {\n    ", gri_c_type(stored.type),
+    fprintf(out, "\nstatic const %s %s[%zu] WEIGHTS = ", gri_c_type(stored.type),
             bundle->constants[operand->index], gri_max(count, 1));
-    list elements = {out, 4, "    "};
-    for (size_t i = 0; i < count; i++)
-        add_item(&elements, gri_c_element(&stored, i).text);
-    fputs(count > 0 ? "\n};\n" : "0\n};\n", out);
+    gri_write_elements(out, &stored, "");
 }
 
 static void write_constants(FILE *out, const gri_bundle *bundle)
@@ -89,10 +61,10 @@ static void write_layer(FILE *out, const gri_bundle *bundle, size_t step)
 {
     const gri_layer *layer = gri_layer_of(bundle->plan, step);
     fputc('\n', out);
-    list parameters = {out, (size_t)fprintf(out, "LAYER void %s(", bundle->functions[step]),
-                       "    "};
+    gri_c_list parameters = {out, (size_t)fprintf(out, "LAYER void %s(", bundle->functions[step]),
+                             "    "};
     for (size_t port = 0; port < layer->inputs.count + layer->outputs.count; port++) {
-        const gri_operand *operand = port_of(bundle->plan, step, port);
+        const gri_operand *operand = gri_port_of(bundle->plan, step, port);
         if (!operand)
             continue;
         bool is_input = port < layer->inputs.count;
@@ -101,7 +73,7 @@ static void write_layer(FILE *out, const gri_bundle *bundle, size_t step)
                  gri_argument_type(operand->tensor.type),
                  is_input ? layer->inputs.items[port].name
                           : layer->outputs.items[port - layer->inputs.count].name);
-        add_item(&parameters, text);
+        gri_add_item(&parameters, text);
     }
     fprintf(out, ")\n{\n%s}\n", layer->body.items);
 }
@@ -136,6 +108,34 @@ static void write_copy(FILE *out, const gri_bundle *bundle, const gri_operand *f
                 gri_pointer_to(bundle, from, gri_c_type(from->tensor.type)).text);
 }
 
+static void write_user_call(FILE *out, const gri_bundle *bundle, size_t step)
+{
+    const gri_user_parameter *parameters = bundle->user_calls[step].parameters.items;
+    size_t count = bundle->user_calls[step].parameters.count;
+    fputs("    {\n", out);
+    for (size_t i = 0; i < count; i++) {
+        if (parameters[i].elements.rank == 0)
+            continue;
+        fprintf(out,
+                "        static const %s list_%zu[] = ", gri_c_type(parameters[i].elements.type),
+                i);
+        gri_write_elements(out, &parameters[i].elements, "        ");
+    }
+    gri_c_list arguments = {
+        out, (size_t)fprintf(out, "        int status = %s(", bundle->functions[step]),
+        "            "};
+    for (size_t i = 0; i < count; i++) {
+        const gri_operand *operand = parameters[i].operand;
+        gri_text text;
+        if (operand)
+            text = gri_pointer_to(bundle, operand, gri_c_type(operand->tensor.type));
+        else
+            snprintf(text.text, sizeof text.text, "list_%zu", i);
+        gri_add_item(&arguments, parameters[i].literal ? parameters[i].literal : text.text);
+    }
+    fputs(");\n        if (status != 0)\n            return status;\n    }\n", out);
+}
+
 static void write_step(FILE *out, const gri_bundle *bundle, size_t step)
 {
     const gri_step_report *report = &bundle->plan->report.steps[step];
@@ -143,19 +143,25 @@ static void write_step(FILE *out, const gri_bundle *bundle, size_t step)
             gri_c_comment(report->nodes->name).text);
     fprintf(out, "%s%s */\n", report->output ? ": " : "",
             report->output ? gri_tensor_text(report->output).text : "");
+    if (gri_is_user_step(bundle->plan, step)) {
+        write_user_call(out, bundle, step);
+        return;
+    }
     const gri_layer *layer = gri_layer_of(bundle->plan, step);
     if (!layer) {
-        const gri_operand *to = port_of(bundle->plan, step, 1);
-        write_copy(out, bundle, port_of(bundle->plan, step, 0),
+        const gri_operand *to = gri_port_of(bundle->plan, step, 1);
+        write_copy(out, bundle, gri_port_of(bundle->plan, step, 0),
                    gri_pointer_to(bundle, to, gri_c_type(to->tensor.type)).text);
         return;
     }
-    list arguments = {out, (size_t)fprintf(out, "    %s(", bundle->functions[step]), "        "};
+    gri_c_list arguments = {out, (size_t)fprintf(out, "    %s(", bundle->functions[step]),
+                            "        "};
     for (size_t port = 0; port < layer->inputs.count + layer->outputs.count; port++) {
-        const gri_operand *operand = port_of(bundle->plan, step, port);
+        const gri_operand *operand = gri_port_of(bundle->plan, step, port);
         if (operand)
-            add_item(&arguments,
-                     gri_pointer_to(bundle, operand, gri_argument_type(operand->tensor.type)).text);
+            gri_add_item(
+                &arguments,
+                gri_pointer_to(bundle, operand, gri_argument_type(operand->tensor.type)).text);
     }
     fputs(");\n", out);
 }
@@ -195,7 +201,7 @@ bool gri_write_source(FILE *out, const gri_bundle *bundle)
     write_constants(out, bundle);
     fputs("\n/* ---- Layers. */\n", out);
     for (size_t i = 0; i < bundle->plan->report.step_count; i++)
-        if (bundle->defines_function[i])
+        if (bundle->defines_function[i] && gri_layer_of(bundle->plan, i))
             write_layer(out, bundle, i);
     write_run(out, bundle);
     return true;
