@@ -39,6 +39,12 @@ static const struct exported_op {
     {"AveragePool", FLOATS, gri_export_pool, true},
     {"GlobalAveragePool", FLOATS, gri_export_pool, true},
     {"QLinearAveragePool", BYTES, gri_export_pool, true},
+    {"ReduceMean", FLOATS, gri_export_reduction, GRI_EXPORT_DIVIDE},
+    {"ReduceSum", FLOATS, gri_export_reduction, GRI_INTEGER_ADD},
+    {"ReduceMax", FLOATS, gri_export_reduction, GRI_INTEGER_MAXIMUM},
+    {"ReduceMin", FLOATS, gri_export_reduction, GRI_INTEGER_MINIMUM},
+    {"Softmax", FLOATS, gri_export_softmax, false},
+    {"LogSoftmax", FLOATS, gri_export_softmax, true},
     {"QLinearSoftmax", BYTES, gri_export_integer_softmax},
 
     {"Add", FLOATS, gri_export_binary, GRI_INTEGER_ADD},
@@ -51,6 +57,51 @@ static const struct exported_op {
     {"Min", FLOATS | BYTES, gri_export_binary, GRI_INTEGER_MINIMUM},
     {"QLinearBinary", BYTES, gri_export_integer_binary},
 
+    {"Relu", FLOATS, gri_export_activation},
+    {"Clip", FLOATS, gri_export_activation},
+    {"LeakyRelu", FLOATS, gri_export_activation},
+    {"Sigmoid", FLOATS, gri_export_activation},
+    {"Tanh", FLOATS, gri_export_activation},
+    {"HardSigmoid", FLOATS, gri_export_activation},
+    {"HardSwish", FLOATS, gri_export_activation},
+    {"Swish", FLOATS, gri_export_activation},
+    {"Gelu", FLOATS, gri_export_activation},
+    {"Softplus", FLOATS, gri_export_activation},
+    {"Mish", FLOATS, gri_export_activation},
+    {"Elu", FLOATS, gri_export_activation},
+    {"Selu", FLOATS, gri_export_activation},
+    {"Neg", FLOATS, gri_export_unary, GRI_EXPORT_NEG},
+    {"Abs", FLOATS, gri_export_unary, GRI_EXPORT_ABS},
+    {"Sqrt", FLOATS, gri_export_unary, GRI_EXPORT_SQRT},
+    {"Exp", FLOATS, gri_export_unary, GRI_EXPORT_EXP},
+    {"Log", FLOATS, gri_export_unary, GRI_EXPORT_LOG},
+    {"Reciprocal", FLOATS, gri_export_unary, GRI_EXPORT_RECIPROCAL},
+    {"Erf", FLOATS, gri_export_unary, GRI_EXPORT_ERF},
+    {"Pow", FLOATS, gri_export_power},
+    {"Lookup", BYTES, gri_export_table},
+    {"Relu", BYTES, gri_export_table},
+    {"Clip", BYTES, gri_export_table},
+
+    {"QuantizeLinear", FLOATS, gri_export_quantization},
+    {"DequantizeLinear", BYTES, gri_export_quantization},
+    {"Cast", GRI_ALL_TYPES, gri_export_cast},
+    {"CastLike", GRI_ALL_TYPES, gri_export_cast},
+    {"BatchNormalization", FLOATS, gri_export_batch_norm},
+    {"LayerNormalization", FLOATS, gri_export_layer_norm, true},
+    {"RMSNormalization", FLOATS, gri_export_layer_norm, false},
+
+    {"Concat", FLOATS | BYTES, gri_export_concat},
+    {"Split", FLOATS | BYTES, gri_export_split},
+    {"Slice", FLOATS | BYTES, gri_export_slice},
+    {"Expand", FLOATS | BYTES, gri_export_expand},
+    {"ShuffleChannels", FLOATS | BYTES, gri_export_shuffle},
+    {"DepthToSpace", FLOATS | BYTES, gri_export_walk},
+    {"SpaceToDepth", FLOATS | BYTES, gri_export_walk},
+    {"Pad", FLOATS | BYTES, gri_export_pad},
+    {"Resize", FLOATS | BYTES, gri_export_resize},
+    {"Upsample", FLOATS | BYTES, gri_export_resize},
+    {"Tile", FLOATS | BYTES, gri_export_tile},
+    {"Gather", FLOATS | BYTES, gri_export_gather},
     {"Transpose", GRI_ALL_TYPES, transpose},
 };
 
@@ -66,9 +117,9 @@ static gr_status lower(gri_lowering *lowering, gri_leaf *leaf)
         const gr_tensor *input = &leaf->inputs[0]->tensor;
         if (!(op->types & GRI_TYPE(input->type)))
             why = "it computes in neither float32 nor quantised bytes";
-        else if (gr_tensor_count(input) == 0)
+        else if (gr_tensor_count(input) == 0 && op->lower != gri_export_concat)
             why = "its input is empty";
-        else if (leaf->output_count > 1)
+        else if (leaf->output_count > 1 && op->lower != gri_export_split)
             why = "its second output is used";
         else
             return op->lower(lowering, leaf, op->variant);

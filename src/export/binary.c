@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 
-/* As many axes as the kernels have loops. */
 enum {
-    LOOPS = 5
+    LOOPS = 5, /* as many as the kernels have */
+    BOTH = 3,  /* a bit for each input */
 };
 
 static const struct function {
@@ -29,18 +29,10 @@ typedef struct pairing {
     unsigned in_step; /* a bit for each input whose elements come in the output's order */
 } pairing;
 
-static int64_t broadcast_stride(const gri_value *input, int rank, int axis)
-{
-    int64_t strides[GR_MAX_RANK];
-    gri_strides_in(&input->tensor, input->layout, strides);
-    axis -= rank - input->tensor.rank;
-    return axis < 0 || input->tensor.shape[axis] == 1 ? 0 : strides[axis];
-}
-
-static pairing pair(gri_value *const inputs[2], const gri_value *output)
+static pairing pair(const gri_value *const inputs[2], const gri_value *output)
 {
     const gr_tensor *shape = &output->tensor;
-    pairing pairs = {GR_MAX_RANK, .in_step = 3};
+    pairing pairs = {GR_MAX_RANK, .in_step = BOTH};
     for (int i = 0; i < GR_MAX_RANK; i++)
         pairs.extents[i] = 1;
     int64_t dense = 1;
@@ -51,10 +43,10 @@ static pairing pair(gri_value *const inputs[2], const gri_value *output)
         int64_t strides[2];
         bool merges = pairs.first < GR_MAX_RANK;
         for (unsigned i = 0; i < 2; i++) {
-            strides[i] = broadcast_stride(inputs[i], shape->rank, axis);
+            strides[i] = gri_broadcast_stride(inputs[i], shape->rank, axis);
             merges =
                 merges && strides[i] == pairs.strides[i][pairs.first] * pairs.extents[pairs.first];
-            pairs.in_step &= strides[i] == dense ? 3 : ~(1U << i);
+            pairs.in_step &= strides[i] == dense ? BOTH : ~(1U << i);
         }
         pairs.first -= !merges;
         for (int i = 0; !merges && i < 2; i++)
@@ -65,21 +57,22 @@ static pairing pair(gri_value *const inputs[2], const gri_value *output)
     return pairs;
 }
 
-static void describe_pairs(gri_layer *layer, const pairing *pairs)
+unsigned gri_describe_pairs(gri_layer *layer, const gri_value *a, const gri_value *b,
+                            const gri_value *output)
 {
+    pairing pairs = pair((const gri_value *[]){a, b}, output);
     int first = GR_MAX_RANK - LOOPS;
-    if (pairs->first < first)
+    if (pairs.first < first)
         layer->refusal = "it broadcasts along more than 5 separate axes";
-    gri_layer_ints(layer, "pairs.extents", pairs->extents + first, LOOPS);
-    gri_layer_ints(layer, "pairs.a_strides", pairs->strides[0] + first, LOOPS);
-    gri_layer_ints(layer, "pairs.b_strides", pairs->strides[1] + first, LOOPS);
+    gri_layer_ints(layer, "pairs.extents", pairs.extents + first, LOOPS);
+    gri_layer_ints(layer, "pairs.a_strides", pairs.strides[0] + first, LOOPS);
+    gri_layer_ints(layer, "pairs.b_strides", pairs.strides[1] + first, LOOPS);
+    return pairs.in_step;
 }
 
 /* Sets the output's layout, and adds the arguments. */
-static gr_status start_binary(gri_layer *layer, gri_value *a, gri_value *b, gri_value *output,
-                              pairing *pairs)
+static gr_status start_binary(gri_layer *layer, gri_value *inputs[2], gri_value *output)
 {
-    gri_value *inputs[2] = {a, b};
     bool channels_last = false;
     for (int i = 0; i < 2; i++)
         channels_last |=
@@ -97,21 +90,20 @@ static gr_status start_binary(gri_layer *layer, gri_value *a, gri_value *b, gri_
         gri_layer_read(layer, i == 0 ? "a" : "b", inputs[i]);
     }
     gri_layer_write(layer, "output", output);
-    *pairs = pair(inputs, output);
-    layer->overwrites = pairs->in_step;
+    layer->overwrites = pair((const gri_value *[]){inputs[0], inputs[1]}, output).in_step;
     return GR_OK;
 }
 
-static gr_status emit_binary(gri_lowering *lowering, int function, gri_value *a, gri_value *b,
-                             gri_value *output)
+gr_status gri_emit_binary_layer(gri_lowering *lowering, int function, gri_value *a, gri_value *b,
+                                gri_value *output)
 {
     gri_layer layer = gri_start_layer(lowering, functions[function].kind);
-    pairing pairs;
-    GRI_TRY(start_binary(&layer, a, b, output, &pairs));
+    gri_value *inputs[] = {a, b};
+    GRI_TRY(start_binary(&layer, inputs, output));
     layer.multiplies = function == GRI_INTEGER_MULTIPLY ? gr_tensor_count(&output->tensor) : 0;
     gri_layer_shape(&layer, "binary_shape");
     gri_layer_word(&layer, "function", functions[function].word);
-    describe_pairs(&layer, &pairs);
+    gri_describe_pairs(&layer, inputs[0], inputs[1], output);
     gri_layer_call(
         &layer, gri_has_floats(output) ? GRI_KERNEL("binary_f32") : GRI_KERNEL("extreme_s8"), NULL);
     return gri_emit_layer(&layer);
@@ -130,7 +122,7 @@ gr_status gri_export_binary(gri_lowering *lowering, gri_leaf *leaf, int variant)
         gri_value *next = output;
         if (port + 1 < leaf->input_count)
             GRI_TRY(gri_new_value(lowering, &output->tensor, &next));
-        GRI_TRY(emit_binary(lowering, variant, so_far, leaf->inputs[port], next));
+        GRI_TRY(gri_emit_binary_layer(lowering, variant, so_far, leaf->inputs[port], next));
         so_far = next;
     }
     return GR_OK;
@@ -159,8 +151,8 @@ gr_status gri_export_integer_binary(gri_lowering *lowering, gri_leaf *leaf, int 
     gri_value *output = leaf->outputs[0];
     bool multiplies = binary->function == GRI_INTEGER_MULTIPLY;
     gri_layer layer = gri_start_layer(lowering, functions[binary->function].kind);
-    pairing pairs;
-    GRI_TRY(start_binary(&layer, leaf->inputs[0], leaf->inputs[1], output, &pairs));
+    gri_value *inputs[] = {leaf->inputs[0], leaf->inputs[1]};
+    GRI_TRY(start_binary(&layer, inputs, output));
     layer.multiplies = multiplies ? gr_tensor_count(&output->tensor) : 0;
     gri_layer_shape(&layer, "binary_s8_shape");
     gri_layer_int(&layer, "count", (int64_t)gr_tensor_count(&output->tensor));
@@ -171,8 +163,8 @@ gr_status gri_export_integer_binary(gri_lowering *lowering, gri_leaf *leaf, int 
     gri_describe_scales(&layer, "scales", binary->multipliers, 3, binary->result.rounding);
     gri_describe_result(&layer, output->tensor.type, binary->zero_points[2], binary->result);
     gri_kernel kernel = multiplies ? GRI_KERNEL("multiply_s8") : GRI_KERNEL("binary_s8");
-    if (pairs.in_step != 3) {
-        describe_pairs(&layer, &pairs);
+    if (layer.overwrites != BOTH) {
+        gri_describe_pairs(&layer, inputs[0], inputs[1], output);
         kernel = GRI_KERNEL_IN("broadcast_s8", "binary_s8");
     }
     gri_layer_call(&layer, kernel, NULL);

@@ -62,10 +62,6 @@ static const char *find_product_obstacle(const gri_leaf *leaf)
 
 static const char *find_obstacle(const gri_leaf *leaf)
 {
-    if (gr_tensor_count(&leaf->inputs[0]->tensor) == 0)
-        return "its input is empty";
-    if (!is_quantized(leaf) && leaf->inputs[0]->tensor.type != GR_FLOAT32)
-        return "it computes in neither float32 nor quantised bytes";
     for (size_t port = 1; is_quantized(leaf) && port < leaf->input_count; port++) {
         if (leaf->inputs[port] && !gri_is_constant(leaf->inputs[port]))
             return "its weights, bias, scales and zero points are not all constant";
@@ -81,7 +77,7 @@ int gri_export_epilogue_axis(const gri_leaf *leaf)
 {
     bool is_product = is_a_product(leaf);
     if (is_quantized(leaf) || (!is_product && strcmp(leaf->op->name, "Conv") != 0) ||
-        find_obstacle(leaf))
+        leaf->inputs[0]->tensor.type != GR_FLOAT32 || find_obstacle(leaf))
         return GRI_NO_EPILOGUE;
     if (!is_product)
         return 1;

@@ -95,25 +95,6 @@ void gri_add_epilogue(gri_layer *layer, const gri_epilogue *epilogue)
     gri_layer_read(layer, "slopes", epilogue->slopes);
 }
 
-void gri_describe_activation(gri_layer *layer, gri_activation activation)
-{
-    if (activation.kind == GRI_NO_ACTIVATION)
-        return;
-    if (activation.kind != GRI_CLAMP && activation.kind != GRI_LEAKY_RELU) {
-        layer->refusal = "its activation has no kernel";
-        return;
-    }
-    bool clamps = activation.kind == GRI_CLAMP;
-    bool is_floor = clamps && activation.beta == INFINITY;
-    gri_layer_word(layer, "activation.kind",
-                   !clamps    ? "LEAKY_RELU"
-                   : is_floor ? "AT_LEAST"
-                              : "CLAMP");
-    gri_layer_float(layer, "activation.alpha", activation.alpha);
-    if (clamps && !is_floor)
-        gri_layer_float(layer, "activation.beta", activation.beta);
-}
-
 static void add_integers(gri_layer *layer, const char *name, const int32_t *values, size_t count)
 {
     if (!values) {
@@ -142,6 +123,10 @@ gr_status gri_convolve(gri_lowering *lowering, const gri_convolution_job *job)
         gri_add_scales(&layer, job->multipliers, channels, channels, job->result.rounding);
     } else {
         gri_add_epilogue(&layer, &job->epilogue);
+        /* Each element of the residual is read just before that of the output is written. */
+        for (size_t port = 0; layer.status == GR_OK && port < layer.inputs.count; port++)
+            layer.overwrites |= (unsigned)(strcmp(layer.inputs.items[port].name, "residual") == 0)
+                                << port;
     }
     gri_describe_convolution(&layer, job);
     gri_layer_call(&layer,

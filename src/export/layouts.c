@@ -21,6 +21,14 @@ void gri_strides_in(const gr_tensor *tensor, int layout, int64_t strides[GR_MAX_
     }
 }
 
+int64_t gri_broadcast_stride(const gri_value *value, int rank, int axis)
+{
+    int64_t strides[GR_MAX_RANK];
+    gri_strides_in(&value->tensor, value->layout, strides);
+    axis -= rank - value->tensor.rank;
+    return axis < 0 || value->tensor.shape[axis] == 1 ? 0 : strides[axis];
+}
+
 /* Drops the axes of extent 1, and merges neighbours that the source has in a row. One is left. */
 static gri_gathering simplified(gri_gathering route)
 {
@@ -69,6 +77,17 @@ static gr_status gather_now(gri_lowering *lowering, const gri_value *from,
     return GR_OK;
 }
 
+/* The most elements by which a place in the result is ahead of its source. */
+static size_t lead_along(const gri_gathering *route)
+{
+    int64_t lead = -route->offset;
+    int64_t dense = 1;
+    for (int axis = route->rank; axis-- > 0; dense *= route->extents[axis])
+        if (dense > route->strides[axis])
+            lead += (route->extents[axis] - 1) * (dense - route->strides[axis]);
+    return lead > 0 ? (size_t)lead : 0;
+}
+
 /* As many axes as the kernel has loops. */
 enum {
     LOOPS = 6
@@ -96,7 +115,8 @@ gr_status gri_gather(gri_lowering *lowering, const char *kind, gri_value *from, 
     }
     gri_layer_read(&layer, "input", from);
     gri_layer_write(&layer, "output", to);
-    layer.overwrites = route.rank == 1 && route.strides[0] > 0;
+    layer.overwrites = 1;
+    layer.lead = lead_along(&route) * gr_type_size(to->tensor.type);
     gri_layer_shape(&layer, "gather_shape");
     gri_layer_ints(&layer, "extents", extents, LOOPS);
     gri_layer_ints(&layer, "strides", strides, LOOPS);

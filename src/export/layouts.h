@@ -33,6 +33,9 @@ int gri_axis_stored_at(const gr_tensor *tensor, int layout, int position);
 /* In elements, by the tensor's own axis. */
 void gri_strides_in(const gr_tensor *tensor, int layout, int64_t strides[GR_MAX_RANK]);
 
+/* The same for one axis of a tensor of that rank, to which the value broadcasts. */
+int64_t gri_broadcast_stride(const gri_value *value, int rank, int axis);
+
 /* Replaces a value, unless it is NULL, by the same elements in that layout: a view where the bytes
  * are the same, a constant for a constant, or else the output of a layer, which is made once. */
 gr_status gri_store_as(gri_lowering *lowering, gri_value **value, int layout);

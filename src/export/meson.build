@@ -1,5 +1,6 @@
 # The exporter is no part of the installed library.
 export_sources = files(
+  'affine.c',
   'backend.c',
   'binary.c',
   'bundle.c',
@@ -13,11 +14,15 @@ export_sources = files(
   'layer.c',
   'layouts.c',
   'lines.c',
+  'movement.c',
   'naming.c',
   'pooling.c',
   'self_test.c',
   'source.c',
   'user_calls.c',
+  'remapping.c',
+  'source.c',
+  'unary.c',
 )
 
 # The files that bundles embed, by their paths under src/.
@@ -36,7 +41,9 @@ bundle_kernels = [
   'backends/arm/helium/rescale.h',
   'backends/arm/helium/runs.h',
   'backends/arm/helium/vectors.h',
+  'export/kernels/activate_f32.h',
   'export/kernels/activation.h',
+  'export/kernels/affine.h',
   'export/kernels/average_pool_s8.h',
   'export/kernels/average_s8_shape.h',
   'export/kernels/axis.h',
@@ -49,6 +56,7 @@ bundle_kernels = [
   'export/kernels/conv_f32_shape.h',
   'export/kernels/conv_s8.h',
   'export/kernels/conv_s8_shape.h',
+  'export/kernels/elementary.h',
   'export/kernels/extreme_s8.h',
   'export/kernels/float_bits.h',
   'export/kernels/gather_f32.h',
@@ -56,12 +64,19 @@ bundle_kernels = [
   'export/kernels/gather_shape.h',
   'export/kernels/kernel.h',
   'export/kernels/lines.h',
+  'export/kernels/lookup_s8.h',
   'export/kernels/max_pool_s8.h',
   'export/kernels/multiply_s8.h',
   'export/kernels/pool_f32.h',
   'export/kernels/pool_shape.h',
+  'export/kernels/reduce_f32.h',
+  'export/kernels/remap.h',
   'export/kernels/rescale.h',
+  'export/kernels/scatter.h',
+  'export/kernels/softmax_f32.h',
   'export/kernels/softmax_s8.h',
+  'export/kernels/standardize_f32.h',
+  'export/kernels/unary_f32.h',
 ]
 
 kernel_texts = ''

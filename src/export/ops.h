@@ -23,6 +23,14 @@ static inline bool gri_has_channels_last(const gri_value *value)
     return value->layout & GRI_AXIS_1_LAST;
 }
 
+/* Whether the inputs from that port on are constant, or absent. */
+static inline bool gri_has_constants_from(const gri_leaf *leaf, size_t port)
+{
+    while (port < leaf->input_count && (!leaf->inputs[port] || gri_is_constant(leaf->inputs[port])))
+        port++;
+    return port >= leaf->input_count;
+}
+
 /* Leaves the elements in their order, and makes int8 of uint8. */
 static inline gr_status gri_store_signed(gri_lowering *lowering, gri_value **value)
 {
@@ -52,7 +60,52 @@ enum {
 gri_export_lowering gri_export_binary;
 gri_export_lowering gri_export_integer_binary;
 
-gri_export_lowering gri_export_pool; /* the variant is whether it averages */
+/* `function` is one of those variants. */
+gr_status gri_emit_binary_layer(gri_lowering *lowering, int function, gri_value *a, gri_value *b,
+                                gri_value *output);
+
+/* Sets the shape's `struct broadcast pairs`. Gives a bit for each of a and b whose elements come in
+ * the output's order. */
+unsigned gri_describe_pairs(gri_layer *layer, const gri_value *a, const gri_value *b,
+                            const gri_value *output);
+
+/* The variants of gri_export_unary. */
+enum {
+    GRI_EXPORT_NEG,
+    GRI_EXPORT_ABS,
+    GRI_EXPORT_SQRT,
+    GRI_EXPORT_EXP,
+    GRI_EXPORT_LOG,
+    GRI_EXPORT_RECIPROCAL,
+    GRI_EXPORT_ERF,
+};
+
+gri_export_lowering gri_export_unary;
+gri_export_lowering gri_export_activation;
+gri_export_lowering gri_export_power;
+gri_export_lowering gri_export_table; /* any elementwise op of one byte and constants */
+
+gri_export_lowering gri_export_quantization;
+gri_export_lowering gri_export_cast;
+gri_export_lowering gri_export_batch_norm;
+
+gri_export_lowering gri_export_pool;       /* the variant is whether it averages */
+gri_export_lowering gri_export_softmax;    /* whether it takes the logarithm */
+gri_export_lowering gri_export_layer_norm; /* whether it takes off the mean */
+gri_export_lowering
+    gri_export_reduction; /* that of gri_export_binary, with a division for a mean */
 gri_export_lowering gri_export_integer_softmax;
+
+gri_export_lowering gri_export_concat;
+gri_export_lowering gri_export_split;
+gri_export_lowering gri_export_slice;
+gri_export_lowering gri_export_expand;
+gri_export_lowering gri_export_shuffle;
+gri_export_lowering gri_export_walk;
+
+gri_export_lowering gri_export_pad;
+gri_export_lowering gri_export_resize;
+gri_export_lowering gri_export_tile;
+gri_export_lowering gri_export_gather;
 
 #endif

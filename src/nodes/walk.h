@@ -42,6 +42,17 @@ static inline size_t gri_walk_next(gri_walk *walk)
     return (size_t)current;
 }
 
+/* How far a walk has moved after so many elements. */
+static inline int64_t gri_walk_distance(const gri_walk *walk, int64_t elements)
+{
+    int64_t distance = 0;
+    for (int level = walk->depth - 1; level >= 0; level--) {
+        distance += elements % walk->loops[level].extent * walk->loops[level].stride;
+        elements /= walk->loops[level].extent;
+    }
+    return distance;
+}
+
 /* The elements between neighbours along an axis. */
 static inline int64_t gri_stride(const gr_tensor *tensor, int axis)
 {

@@ -8,6 +8,7 @@ export_harness = static_library(
 
 # Each file cases_NAME.c that is listed here is a program: see harness.h.
 export_cases = [
+  'ops',
   'products',
 ]
 

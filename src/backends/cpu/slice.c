@@ -47,17 +47,6 @@ bool gri_slices_forwards(const gri_leaf *leaf)
     return true;
 }
 
-/* How far a walk has moved after so many elements. */
-static int64_t distance_after(const gri_walk *walk, int64_t elements)
-{
-    int64_t distance = 0;
-    for (int level = walk->depth - 1; level >= 0; level--) {
-        distance += elements % walk->loops[level].extent * walk->loops[level].stride;
-        elements /= walk->loops[level].extent;
-    }
-    return distance;
-}
-
 /* The op describes a walk over its row-major input, which gives the cut of each axis. */
 gr_status gri_lower_slice(gri_lowering *lowering, gri_leaf *leaf, int variant)
 {
@@ -67,7 +56,7 @@ gr_status gri_lower_slice(gri_lowering *lowering, gri_leaf *leaf, int variant)
     cut cuts[GR_MAX_RANK] = {{0}};
     for (int axis = 0; axis < input->rank; axis++) {
         int64_t stride = gri_stride(input, axis);
-        int64_t to_next = distance_after(walk, gri_stride(&leaf->outputs[0]->tensor, axis));
+        int64_t to_next = gri_walk_distance(walk, gri_stride(&leaf->outputs[0]->tensor, axis));
         cuts[axis] =
             (cut){(size_t)(walk->index / stride % input->shape[axis]), (size_t)(to_next / stride)};
     }
