@@ -1,8 +1,10 @@
 # shellcheck shell=bash
 # The compilers and emulators that bundles are tried with.
+# shellcheck disable=SC2034 # the scripts that source this file use its variables
 
+BOARD_PACKAGES=(clang-14 gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm)
 EXPORT_PACKAGES=(
-    clang-14 llvm-14 gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm qemu-user
+    "${BOARD_PACKAGES[@]}" llvm-14 qemu-user
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
 )
 TOOLCHAINS=(host m55-clang m55-gcc m4-gcc m4-clang aarch64 armv7)

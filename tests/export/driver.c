@@ -75,15 +75,15 @@ static buffer make_buffer(const struct bundle *tried, size_t bytes, size_t align
 /* The outputs and the arena start full of `filling`. */
 static void run_once(const struct bundle *tried, const buffer *buffers, int filling)
 {
-    int arena = tried->input_count + tried->output_count;
+    size_t arena = (size_t)tried->input_count + tried->output_count;
     void *pointers[MOST_BUFFERS];
-    for (int i = 0; i <= arena; i++) {
+    for (size_t i = 0; i <= arena; i++) {
         pointers[i] = buffers[i].data;
         if (i >= tried->input_count)
             memset(buffers[i].data, filling, tried->bytes[i]);
     }
     check(tried->run(pointers) == 0, tried, "returned an error");
-    for (int i = 0; i <= arena; i++) {
+    for (size_t i = 0; i <= arena; i++) {
         const buffer *one = &buffers[i];
         check(i >= tried->input_count || memcmp(one->data, one->copy, tried->bytes[i]) == 0, tried,
               "wrote to an input");
@@ -95,10 +95,10 @@ static void run_once(const struct bundle *tried, const buffer *buffers, int fill
 
 static void try_bundle(const struct bundle *tried, FILE *inputs, FILE *outputs)
 {
-    int arena = tried->input_count + tried->output_count;
+    size_t arena = (size_t)tried->input_count + tried->output_count;
     const size_t *bytes = tried->bytes;
     buffer buffers[MOST_BUFFERS] = {{NULL, 0, NULL}};
-    for (int i = 0; i <= arena; i++) {
+    for (size_t i = 0; i <= arena; i++) {
         buffers[i] = make_buffer(tried, bytes[i], i == arena ? 16 : 1);
         if (i >= tried->input_count)
             continue;
@@ -106,15 +106,15 @@ static void try_bundle(const struct bundle *tried, FILE *inputs, FILE *outputs)
         memcpy(buffers[i].data, buffers[i].copy, bytes[i]);
     }
     run_once(tried, buffers, 0xff);
-    for (int i = tried->input_count; i < arena; i++)
+    for (size_t i = tried->input_count; i < arena; i++)
         memcpy(buffers[i].copy, buffers[i].data, bytes[i]);
     run_once(tried, buffers, 0x42);
-    for (int i = tried->input_count; i < arena; i++) {
+    for (size_t i = tried->input_count; i < arena; i++) {
         check(memcmp(buffers[i].copy, buffers[i].data, bytes[i]) == 0, tried,
               "depends on what its arena or outputs held");
         check(fwrite(buffers[i].data, 1, bytes[i], outputs) == bytes[i], tried, "was not saved");
     }
-    for (int i = 0; i <= arena; i++)
+    for (size_t i = 0; i <= arena; i++)
         free(buffers[i].copy);
 }
 

@@ -11,8 +11,8 @@ enum {
 struct bundle {
     const char *name;
     int (*run)(void **buffers);
-    int input_count;
-    int output_count;
+    unsigned input_count;
+    unsigned output_count;
     size_t bytes[MOST_BUFFERS]; /* of the inputs, the outputs and the arena */
 };
 

@@ -21,3 +21,15 @@ foreach name : export_cases
   )
   test('export_' + name, program, env: test_environment, timeout: 300)
 endforeach
+
+test(
+  'export_command',
+  executable('test_command', 'test_command.c', link_with: spawn_support, dependencies: test_dep),
+  depends: [
+    graphrun_program,
+    app_plugins,
+    shared_module('export_plugin', 'plugin.c', name_prefix: '', include_directories: public_includes),
+  ],
+  env: test_environment,
+  timeout: 300,
+)
