@@ -1,4 +1,5 @@
 /* The back end that makes layers: which ops it knows, and for which targets. */
+#include "export/arm_targets.h"
 #include "export/convolution.h"
 #include "export/export.h"
 #include "export/helium.h"
@@ -146,6 +147,8 @@ const gri_export_target *gri_export_target_at(size_t index)
     static const gri_export_target generic = {"generic"};
     static const gri_export_target *const targets[] = {
         &generic,
+        &gri_neon_target,
+        &gri_cortex_m4_target,
         &gri_helium_target,
     };
     return index < GRI_COUNT(targets) ? targets[index] : NULL;

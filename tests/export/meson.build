@@ -9,6 +9,7 @@ export_harness = static_library(
 # Each file cases_NAME.c that is listed here is a program: see harness.h.
 export_cases = [
   'ops',
+  'blocks',
   'products',
 ]
 

@@ -1,0 +1,9 @@
+/* The general convolution of floats, for NEON. */
+#ifndef GRI_BACKENDS_ARM_NEON_BUNDLE_CONV_F32_H
+#define GRI_BACKENDS_ARM_NEON_BUNDLE_CONV_F32_H
+
+#include "backends/arm/neon_bundle/floats.h"
+
+#include "backends/arm/bundle/conv_f32.h"
+
+#endif
