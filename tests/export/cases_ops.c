@@ -356,12 +356,12 @@ static source network(sketch *draft, stage *const *stages, int stage_count, int 
     EXPORTS_IN_FLOATS(kind, count)                                                                 \
     EXPORTS_IN_8_BITS(kind, count)
 
-NETWORKS(pooling, 4, 5, pool, pool, summarise)
-NETWORKS(arithmetic, 4, 6, combine, combine, add_residual)
-NETWORKS(activation, 4, 8, map, map, convolve)
-NETWORKS(normalisation, 4, 4, normalise, normalise, convolve)
-NETWORKS(movement, 4, 7, concatenate, cut, pad, resample, reorder)
-NETWORKS(any_network, 8, 14, convolve, convolve, add_residual, pool, summarise, combine, map,
+NETWORKS(pooling, 3, 6, pool, pool, summarise)
+NETWORKS(arithmetic, 3, 7, combine, combine, add_residual)
+NETWORKS(activation, 2, 8, map, map, convolve)
+NETWORKS(normalisation, 2, 6, normalise, normalise, convolve)
+NETWORKS(movement, 3, 7, concatenate, cut, pad, resample, reorder)
+NETWORKS(any_network, 6, 14, convolve, convolve, add_residual, pool, summarise, combine, map,
          normalise, concatenate, cut, pad, resample, reorder, flatten)
 
 /* Floats at both ports, with a scale for each channel at one of them. */

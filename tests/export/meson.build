@@ -11,6 +11,7 @@ export_cases = [
   'ops',
   'blocks',
   'products',
+  'shapes',
 ]
 
 foreach name : export_cases
