@@ -367,7 +367,7 @@ NETWORKS(any_network, 6, 14, convolve, convolve, add_residual, pool, summarise, 
 /* Floats at both ports, with a scale for each channel at one of them. */
 static source float_ports(sketch *draft, const char **kernel)
 {
-    *kernel = "quantize_s8";
+    *kernel = is_target("generic") ? "quantize_s8" : NULL;
     float scales[] = {0.25F, 0.011F, 0.5F};
     uint8_t zeros[] = {3, 128, 255};
     image x = {.shape = *SHAPE(2, 3, 5, 4)};
@@ -384,7 +384,7 @@ EXPORTS_IN_8_BITS(float_ports, 2)
 /* Ops on bytes that stand for nothing. */
 static source plain_bytes(sketch *draft, const char **kernel)
 {
-    *kernel = "extreme_s8";
+    *kernel = is_target("generic") ? "extreme_s8" : NULL;
     source x =
         dense_input(draft, (gr_tensor[]){gr_tensor_wrap(NULL, draft->type, GR_INTS(2, 3, 9))});
     source y = dense_input(draft, (gr_tensor[]){gr_tensor_wrap(NULL, draft->type, GR_INTS(3, 1))});

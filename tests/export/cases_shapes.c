@@ -115,7 +115,7 @@ EXPORTS_IN_8_BITS(unwritten_outputs, 2)
  * skips. */
 static source every_sum(sketch *draft, const char **kernel)
 {
-    *kernel = "broadcast_s8";
+    *kernel = is_target("generic") ? "broadcast_s8" : NULL;
     uint8_t bytes[256];
     for (int i = 0; i < 256; i++)
         bytes[i] = (uint8_t)i;

@@ -95,6 +95,7 @@ static void compare(const batch *group, const char *name, size_t port, const gr_
     }
 }
 
+/* No result may depend on the compiler leaving a multiplication and an addition apart. */
 static void finish_batch(batch *group)
 {
     fputs("#include \"driver.h\"\nconst struct bundle bundles[] = {\n#include \"table.inc\"\n"
@@ -102,7 +103,8 @@ static void finish_batch(batch *group)
           group->calls);
     require(fclose(group->inputs) == 0 && fclose(group->calls) == 0 && fclose(group->table) == 0);
     if (!run_shell(group, "cd \"$EXPORT_FOLDER\" && top=$GRAPHRUN_SOURCE_DIR && "
-                          "\"$top/scripts/run-bundle\" \"${EXPORT_TOOLCHAIN:-host}\" $EXPORT_FLAGS "
+                          "\"$top/scripts/run-bundle\" \"${EXPORT_TOOLCHAIN:-host}\" "
+                          "-ffp-contract=fast $EXPORT_FLAGS "
                           "\"-I$top/tests/export\" \"$top/tests/export/driver.c\" *.c >log 2>&1 || "
                           "{ tail -n 40 log >&2; false; }"))
         stop_test(__FILE__, __LINE__, "the bundles in %s failed to compile or run", group->folder);
