@@ -15,8 +15,7 @@
 enum {
     VECTOR_BYTES = 16,
     VECTOR_WORDS = 4,
-    FILTER_BLOCK = 4,
-    DEPTHWISE_BLOCK = 8,
+    INTEGER_BLOCK = 8,
     FLOAT_BLOCK = 16,
 };
 
@@ -44,6 +43,23 @@ static int32_t weight_zero(const gri_convolution_job *job, size_t channel)
     return job->weight_zeros ? job->weight_zeros[channel] : 0;
 }
 
+/* For a kernel that multiplies the input as it is stored. Sums wrap, so this does too. */
+static int32_t bias_less_input_zero(const gri_convolution_job *job, size_t channel, size_t length)
+{
+    const int8_t *filter = (const int8_t *)job->weights->tensor.data + channel * length;
+    uint32_t bias = (uint32_t)job->biases[channel];
+    for (size_t i = 0; i < length; i++)
+        bias -= (uint32_t)(job->input_zero * (filter[i] - weight_zero(job, channel)));
+    return (int32_t)bias;
+}
+
+/* In a table that has each block's even channels and then its odd ones. */
+static size_t place_of(size_t channel)
+{
+    size_t lane = channel % INTEGER_BLOCK;
+    return channel - lane + lane % 2 * VECTOR_WORDS + lane / 2;
+}
+
 static void describe(gri_layer *layer, const gri_convolution_job *job, size_t scale_count)
 {
     const gri_window_axis *axes[] = {&job->rows, &job->columns};
@@ -69,23 +85,24 @@ static void describe(gri_layer *layer, const gri_convolution_job *job, size_t sc
 static gr_status emit_depthwise(gri_lowering *lowering, const gri_convolution_job *job)
 {
     filter_bank bank = bank_of(job, true);
-    size_t padded = gri_round_up(bank.filters, DEPTHWISE_BLOCK);
+    size_t padded = gri_round_up(bank.filters, INTEGER_BLOCK);
     gri_multiplier *multipliers = GRI_NEW(lowering->arena, gri_multiplier, padded);
     if (!multipliers)
         return GRI_NO_MEMORY(lowering->error);
     gri_layer layer = gri_start_convolution(lowering, job, 1);
     int16_t *weights = gri_layer_table(&layer, "weights", GR_INT16, padded * bank.length);
-    int32_t *biases = gri_layer_table(&layer, "biases", GR_INT32, padded);
+    int32_t *biases = gri_layer_table(&layer, "biases", GR_INT32, 2 * padded);
     GRI_TRY(layer.status);
     const int8_t *given = job->weights->tensor.data;
     for (size_t channel = 0; channel < bank.filters; channel++) {
-        size_t lane = channel % DEPTHWISE_BLOCK;
+        size_t lane = channel % INTEGER_BLOCK;
         size_t start = channel - lane;
         for (size_t tap = 0; tap < bank.length; tap++)
-            weights[start * bank.length + tap * DEPTHWISE_BLOCK + lane] =
+            weights[start * bank.length + tap * INTEGER_BLOCK + lane] =
                 (int16_t)(*given++ - weight_zero(job, channel));
-        size_t place = start + lane % 2 * VECTOR_WORDS + lane / 2;
+        size_t place = place_of(channel);
         biases[place] = job->biases[channel];
+        biases[padded + place] = bias_less_input_zero(job, channel, bank.length);
         multipliers[place] = job->multipliers[channel];
     }
     gri_add_scales(&layer, multipliers, padded, padded, job->result.rounding);
@@ -94,33 +111,31 @@ static gr_status emit_depthwise(gri_lowering *lowering, const gri_convolution_jo
     return gri_emit_layer(&layer);
 }
 
-/* Has each `block` of a group's filters take turns, with `turn` elements each. */
-static void interleave(gri_layer *layer, const gr_tensor *weights, filter_bank bank, size_t block,
-                       size_t turn)
+/* The filters of a `block` fall into `parts`, by their remainders. Those of a part take turns, with
+ * `turn` elements each. */
+typedef struct interleaving {
+    size_t block;
+    size_t parts;
+    size_t turn;
+} interleaving;
+
+static void add_weights(gri_layer *layer, const gr_tensor *weights, filter_bank bank,
+                        interleaving order)
 {
     size_t size = gr_type_size(weights->type);
     char *to = gri_layer_table(layer, "weights", size == 1 ? GR_INT8 : weights->type,
                                gr_tensor_count(weights) + VECTOR_BYTES / size - 1);
     const char *from = weights->data;
     for (size_t first = 0; to && first < bank.groups * bank.filters;) {
-        size_t end = first + gri_min(block, bank.filters - first % bank.filters);
-        for (size_t start = 0; start < bank.length; start += turn) {
-            size_t bytes = gri_min(turn, bank.length - start) * size;
-            for (size_t filter = first; filter < end; filter++, to += bytes)
-                memcpy(to, from + (filter * bank.length + start) * size, bytes);
-        }
+        size_t end = first + gri_min(order.block, bank.filters - first % bank.filters);
+        for (size_t part = 0; part < order.parts; part++)
+            for (size_t start = 0; start < bank.length; start += order.turn) {
+                size_t bytes = gri_min(order.turn, bank.length - start) * size;
+                for (size_t filter = first + part; filter < end; filter += order.parts, to += bytes)
+                    memcpy(to, from + (filter * bank.length + start) * size, bytes);
+            }
         first = end;
     }
-}
-
-/* The kernel multiplies the input as it is stored. Sums wrap, so this does too. */
-static int32_t bias_less_input_zero(const gri_convolution_job *job, size_t channel, size_t length)
-{
-    const int8_t *filter = (const int8_t *)job->weights->tensor.data + channel * length;
-    uint32_t bias = (uint32_t)job->biases[channel];
-    for (size_t i = 0; i < length; i++)
-        bias -= (uint32_t)(job->input_zero * (filter[i] - weight_zero(job, channel)));
-    return (int32_t)bias;
 }
 
 static bool reads_one_pixel(const gri_window_axis *axis)
@@ -132,19 +147,20 @@ static bool reads_one_pixel(const gri_window_axis *axis)
 static gr_status emit_filters(gri_lowering *lowering, const gri_convolution_job *job)
 {
     filter_bank bank = bank_of(job, false);
-    size_t pitch = gri_round_up(bank.filters, FILTER_BLOCK);
+    size_t pitch = gri_round_up(bank.filters, INTEGER_BLOCK);
     size_t padded = bank.groups * pitch;
     gri_multiplier *multipliers = GRI_NEW(lowering->arena, gri_multiplier, padded);
     if (!multipliers)
         return GRI_NO_MEMORY(lowering->error);
     gri_layer layer = gri_start_convolution(lowering, job, 1);
-    interleave(&layer, &job->weights->tensor, bank, FILTER_BLOCK, VECTOR_BYTES);
+    add_weights(&layer, &job->weights->tensor, bank,
+                (interleaving){INTEGER_BLOCK, 2, VECTOR_BYTES});
     int32_t *zeros =
         job->weight_zeros ? gri_layer_table(&layer, "negated_zeros", GR_INT32, padded) : NULL;
     int32_t *biases = gri_layer_table(&layer, "biases", GR_INT32, padded);
     GRI_TRY(layer.status);
     for (size_t channel = 0; channel < (size_t)job->output_channels; channel++) {
-        size_t place = channel / bank.filters * pitch + channel % bank.filters;
+        size_t place = channel / bank.filters * pitch + place_of(channel % bank.filters);
         biases[place] = bias_less_input_zero(job, channel, bank.length);
         multipliers[place] = job->multipliers[channel];
         if (zeros)
@@ -167,7 +183,8 @@ static gr_status emit_filters(gri_lowering *lowering, const gri_convolution_job 
 static gr_status emit_floats(gri_lowering *lowering, const gri_convolution_job *job)
 {
     gri_layer layer = gri_start_convolution(lowering, job, 1);
-    interleave(&layer, &job->weights->tensor, bank_of(job, is_depthwise(job)), FLOAT_BLOCK, 1);
+    add_weights(&layer, &job->weights->tensor, bank_of(job, is_depthwise(job)),
+                (interleaving){FLOAT_BLOCK, 1, 1});
     gri_add_epilogue(&layer, &job->epilogue);
     gri_describe_convolution(&layer, job);
     gri_layer_call(&layer, (gri_kernel)HELIUM_KERNEL(conv_f32), NULL);
@@ -188,11 +205,13 @@ static gr_status convolve(gri_lowering *lowering, const gri_convolution_job *job
 }
 
 static const gri_substitute substitutes[] = {
+    {"activate_f32", HELIUM_KERNEL(activate_f32)},
     {"average_pool_f32", HELIUM_KERNEL_IN(average_pool_f32, pool_f32)},
     {"average_pool_s8", HELIUM_KERNEL(average_pool_s8)},
     {"binary_f32", HELIUM_KERNEL(binary_f32)},
     {"binary_s8", HELIUM_KERNEL(binary_s8)},
     {"broadcast_s8", HELIUM_KERNEL_IN(broadcast_s8, binary_s8)},
+    {"lookup_s8", HELIUM_KERNEL(lookup_s8)},
     {"max_pool_f32", HELIUM_KERNEL_IN(max_pool_f32, pool_f32)},
     {"max_pool_s8", HELIUM_KERNEL(max_pool_s8)},
     {"multiply_s8", HELIUM_KERNEL(binary_s8)},

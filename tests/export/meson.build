@@ -10,6 +10,7 @@ export_harness = static_library(
 export_cases = [
   'ops',
   'blocks',
+  'lanes',
   'products',
   'shapes',
 ]

@@ -2,7 +2,8 @@
  * are skipped.
  *
  * The weights are [block of 8 channels][row][column][channel], less their zero points. The biases
- * and scales have each block's even channels and then its odd ones, as the products come. */
+ * and scales have each block's even channels and then its odd ones, as the products come.
+ * A second table of biases follows, for whole windows, which allows for the input's zero point. */
 #ifndef GRI_BACKENDS_ARM_HELIUM_DEPTHWISE_S8_H
 #define GRI_BACKENDS_ARM_HELIUM_DEPTHWISE_S8_H
 
@@ -15,6 +16,7 @@ struct depthwise_block {
     const int32_t *biases;
     const scale_t *scales;
     int8_t *output;
+    int32_t input_zero; /* 0 if the biases allow for it */
 };
 
 KERNEL void depthwise_block(const struct helium_conv_shape *shape,
@@ -34,9 +36,12 @@ KERNEL void depthwise_block(const struct helium_conv_shape *shape,
             int16x8_t pixel =
                 load_8_bytes(&line[column * conv->columns.dilation * conv->groups], count);
             int16x8_t weights = vldrhq_s16(&taps[column * 8]);
-            pixel = vsubq_n_s16(pixel, (int16_t)conv->input_zero);
+            if (block->input_zero != 0)
+                pixel = vsubq_n_s16(pixel, (int16_t)block->input_zero);
             even = vaddq_s32(even, vmullbq_int_s16(pixel, weights));
             odd = vaddq_s32(odd, vmulltq_int_s16(pixel, weights));
+            SETTLE(even);
+            SETTLE(odd);
         }
     }
     even = rescale_lanes(&conv->result, &shape->scales, even, block->scales);
@@ -48,7 +53,8 @@ KERNEL void depthwise_pixel(const struct helium_conv_shape *shape, struct depthw
                             int32_t height, int32_t width)
 {
     const struct conv_s8_shape *conv = &shape->conv;
-    for (int32_t blocks = conv->groups >> 3; blocks > 0; blocks--) {
+    REPEAT(conv->groups >> 3)
+    {
         depthwise_block(shape, block, height, width, 8);
         block->input += 8;
         block->weights += conv->rows.taps * conv->columns.taps * 8;
@@ -68,12 +74,15 @@ KERNEL void depthwise_window(const struct helium_conv_shape *shape, struct depth
 {
     int32_t rows = shape->conv.rows.taps;
     int32_t columns = shape->conv.columns.taps;
-    if (height == rows && width == columns)
+    if (height == rows && width == columns) {
+        block->biases += (shape->conv.groups + 7) & ~7;
+        block->input_zero = 0;
         depthwise_pixel(shape, block, rows, columns);
-    else if (height == rows && width == columns - 1)
+    } else if (height == rows && width == columns - 1) {
         depthwise_pixel(shape, block, rows, columns - 1);
-    else
+    } else {
         depthwise_pixel(shape, block, height, width);
+    }
 }
 
 KERNEL void helium_depthwise_s8(const struct helium_conv_shape *shape, const int8_t *input,
@@ -90,7 +99,8 @@ KERNEL void helium_depthwise_s8(const struct helium_conv_shape *shape, const int
             for (int32_t x = 0; x < columns->outputs; x++, output += channels) {
                 int32_t column = first_tap(columns, x);
                 int32_t width = end_tap(columns, x) - column;
-                struct depthwise_block block = {input, weights, biases, scales, output};
+                struct depthwise_block block = {input,  weights, biases,
+                                                scales, output,  shape->conv.input_zero};
                 if (height > 0 && width > 0) {
                     block.input +=
                         (input_at(rows, y, row) * columns->inputs + input_at(columns, x, column)) *

@@ -1,8 +1,8 @@
-/* Dot products of one run of bytes with each filter of a group, four filters at a time.
+/* Dot products of one run of bytes with each filter of a group, in blocks of eight filters.
  *
- * The weights of those four take turns, 16 bytes each or what is left of the filter, and the table
- * ends with 15 spare bytes. The other tables have each group padded to a multiple of four. The
- * biases allow for the input's zero point. */
+ * Every table has a block's even filters and then its odd ones. The weights of those four take
+ * turns, 16 bytes each or what is left of the filter, and end with 15 spare bytes. The other tables
+ * have each group padded to whole blocks. The biases allow for the input's zero point. */
 #ifndef GRI_BACKENDS_ARM_HELIUM_FILTERS_S8_H
 #define GRI_BACKENDS_ARM_HELIUM_FILTERS_S8_H
 
@@ -41,7 +41,7 @@ KERNEL int32_t dot_16(int32_t sum, int8x16_t bytes, int32_t length, struct filte
 KERNEL void add_products(struct four_sums *sums, int32_t count, int8x16_t bytes, int32_t length,
                          struct filters *filters)
 {
-    if (length <= 0)
+    if (length <= 0 || count == 0)
         return;
     sums->first = dot_16(sums->first, bytes, length, filters);
     if (count > 1)
@@ -52,15 +52,19 @@ KERNEL void add_products(struct four_sums *sums, int32_t count, int8x16_t bytes,
         sums->fourth = dot_16(sums->fourth, bytes, length, filters);
 }
 
-KERNEL void apply_four_filters(const struct helium_conv_shape *shape, const struct operand *operand,
-                               struct filters *filters, int32_t count, int8_t *output)
+/* Gives the rescaled sums of `count` filters, which may be none. */
+KERNEL int32x4_t apply_four_filters(const struct helium_conv_shape *shape,
+                                    const struct operand *operand, struct filters *filters,
+                                    int32_t count)
 {
     struct four_sums sums;
     sums.first = sums.second = sums.third = sums.fourth = 0;
     const int8_t *bytes = operand->bytes;
-    for (int32_t left = operand->streamed; left > 0; left -= 32, bytes += 32) {
+    REPEAT(operand->streamed >> 5)
+    {
         add_products(&sums, count, vldrbq_s8(bytes), 16, filters);
         add_products(&sums, count, vldrbq_s8(bytes + 16), 16, filters);
+        bytes += 32;
     }
     add_products(&sums, count, operand->first, operand->held, filters);
     add_products(&sums, count, operand->second, operand->held - 16, filters);
@@ -74,9 +78,17 @@ KERNEL void apply_four_filters(const struct helium_conv_shape *shape, const stru
         filters->negated_zeros += 4;
     }
     lanes = rescale_lanes(&shape->conv.result, &shape->scales, lanes, filters->scales);
-    store_4_bytes(output, saturate_4(&shape->conv.result, lanes), count);
     filters->biases += 4;
     filters->scales += 4;
+    return lanes;
+}
+
+KERNEL void apply_block(const struct helium_conv_shape *shape, const struct operand *operand,
+                        struct filters *filters, int32_t count, int8_t *output)
+{
+    int32x4_t even = apply_four_filters(shape, operand, filters, (count + 1) >> 1);
+    int32x4_t odd = apply_four_filters(shape, operand, filters, count >> 1);
+    store_8_bytes(output, saturate_8(&shape->conv.result, even, odd), count);
 }
 
 KERNEL int8x16_t held_vector(const struct operand *operand, int32_t start)
@@ -111,10 +123,13 @@ KERNEL void apply_filters(const struct helium_conv_shape *shape, const int8_t *b
     operand.second = held_vector(&operand, 16);
     operand.third = held_vector(&operand, 32);
     operand.fourth = held_vector(&operand, 48);
-    for (int32_t blocks = conv->group_outputs >> 2; blocks > 0; blocks--, output += 4)
-        apply_four_filters(shape, &operand, filters, 4, output);
-    if (conv->group_outputs & 3)
-        apply_four_filters(shape, &operand, filters, conv->group_outputs & 3, output);
+    REPEAT(conv->group_outputs >> 3)
+    {
+        apply_block(shape, &operand, filters, 8, output);
+        output += 8;
+    }
+    if (conv->group_outputs & 7)
+        apply_block(shape, &operand, filters, conv->group_outputs & 7, output);
 }
 
 #endif

@@ -25,20 +25,38 @@ KERNEL void store_floats(float *to, float32x4_t values, int32_t count)
 
 KERNEL int has_vector_form(const struct activation *activation)
 {
-    return activation->kind == NO_ACTIVATION || activation->kind == AT_LEAST ||
-           activation->kind == CLAMP || activation->kind == LEAKY_RELU;
+    return activation->kind < SIGMOID;
 }
 
-/* As activate(), if it has a vector form. Only "greater" is false for a NaN, which so stays one. */
+/* "Greater" is false for a NaN, which so stays one. Helium's "less" would be true. */
+KERNEL float32x4_t at_least(float32x4_t x, float bound)
+{
+    return vpselq_f32(vdupq_n_f32(bound), x, vcmpgtq_f32(vdupq_n_f32(bound), x));
+}
+
+KERNEL float32x4_t at_most(float32x4_t x, float bound)
+{
+    return vpselq_f32(vdupq_n_f32(bound), x, vcmpgtq_n_f32(x, bound));
+}
+
+KERNEL float32x4_t ramp_lanes(float32x4_t x, float slope, float offset)
+{
+    return at_most(at_least(vaddq_n_f32(vmulq_n_f32(x, slope), offset), 0.0f), 1.0f);
+}
+
+/* As activate(), if it has a vector form; or else `x`. */
 KERNEL float32x4_t activate_lanes(const struct activation *activation, float32x4_t x)
 {
-    float32x4_t alpha = vdupq_n_f32(activation->alpha);
-    if (activation->kind == AT_LEAST || activation->kind == CLAMP)
-        x = vpselq_f32(alpha, x, vcmpgtq_f32(alpha, x));
-    if (activation->kind == CLAMP)
-        return vpselq_f32(vdupq_n_f32(activation->beta), x, vcmpgtq_n_f32(x, activation->beta));
+    if (activation->kind == HARD_SIGMOID)
+        return ramp_lanes(x, activation->alpha, activation->beta);
+    if (activation->kind == HARD_SWISH)
+        return vmulq_f32(x, ramp_lanes(x, 1.0f / 6, 0.5f));
     if (activation->kind == LEAKY_RELU)
-        return vpselq_f32(x, vmulq_f32(x, alpha), vcmpgtq_n_f32(x, 0.0f));
+        return vpselq_f32(x, vmulq_n_f32(x, activation->alpha), vcmpgtq_n_f32(x, 0.0f));
+    if (activation->kind == AT_LEAST || activation->kind == CLAMP)
+        x = at_least(x, activation->alpha);
+    if (activation->kind == AT_MOST || activation->kind == CLAMP)
+        x = at_most(x, activation->beta);
     return x;
 }
 

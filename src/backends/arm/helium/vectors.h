@@ -19,9 +19,27 @@
 #define UNROLLED _Pragma("GCC unroll 5")
 #endif
 
+/* Has gcc finish a vector here. Left alone, it loads all that a loop needs first, and spills it. */
+#ifdef __clang__
+#define SETTLE(vector) (void)0
+#else
+#define SETTLE(vector) __asm__ volatile("" : "+w"(vector))
+#endif
+
 /* Hides a variable's value from the optimiser, at no cost. A pointer then stays one register that
  * steps, and a loop's count stays a count for the loop to be predicated on. */
 #define OPAQUE(variable) __asm__("" : "+r"(variable))
+
+KERNEL int32_t one_less(int32_t count)
+{
+    count--;
+    OPAQUE(count);
+    return count;
+}
+
+/* Runs the statement that follows a constant number of times, at two instructions a pass. */
+#define REPEAT(times)                                                                              \
+    for (int32_t passes = (times); passes != 0; passes = (times) > 1 ? one_less(passes) : 0)
 
 /* A `count` for those below: what is left from `start`, but a constant if no vector is partial. */
 KERNEL int32_t count_from(int32_t start, int32_t length, int32_t lanes)
