@@ -134,7 +134,7 @@ gr_status gri_gather(gri_lowering *lowering, const char *kind, gri_value *from, 
 static gri_gathering route_for(const gri_value *from, const int *order, const gr_tensor *to,
                                int layout)
 {
-    int64_t strides[GR_MAX_RANK];
+    int64_t strides[GR_MAX_RANK] = {0};
     gri_strides_in(&from->tensor, from->layout, strides);
     gri_gathering route = {to->rank};
     for (int position = 0; position < to->rank; position++) {
@@ -155,12 +155,13 @@ gr_status gri_store_as(gri_lowering *lowering, gri_value **value, int layout)
         *value = *twin;
         return GR_OK;
     }
-    GRI_TRY(gri_new_value(lowering, &original->tensor, twin));
-    *value = *twin;
-    (*value)->layout = layout;
-    (*value)->producer = original->producer;
+    gri_value *made;
+    GRI_TRY(gri_new_value(lowering, &original->tensor, &made));
+    made->layout = layout;
+    made->producer = original->producer;
+    *value = *twin = made;
     gri_gathering route = route_for(original, NULL, &original->tensor, layout);
-    return gri_gather(lowering, "layout", original, route, *value);
+    return gri_gather(lowering, "layout", original, route, made);
 }
 
 static bool flattens_for_a_product(const gri_leaf *leaf)

@@ -228,8 +228,8 @@ static image cut(sketch *draft, image x, image other)
     }
     int step = (int[]){1, 2, -1}[pick(draft, 0, 2)];
     source limits[] = {x.reals, integers(draft, GR_INTS(start)),
-                       integers(draft, GR_INTS(step * 1000)), integers(draft, GR_INTS(axis)),
-                       integers(draft, GR_INTS(step))};
+                       integers(draft, GR_INTS(step < 0 ? -1000 : 1000)),
+                       integers(draft, GR_INTS(axis)), integers(draft, GR_INTS(step))};
     x.shape.shape[axis] = step < 0 ? start + 1 : (extent - start + step - 1) / step;
     return (image){apply(draft, "Slice", limits, GRI_COUNT(limits)), x.shape};
 }
