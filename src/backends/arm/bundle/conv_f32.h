@@ -17,19 +17,19 @@ KERNEL const float *add_tap_f32(const float *filters, const tap_pointer *tap, in
                                 int32_t depth, int32_t pixels, quad *sums)
 {
     const float *x[FLOAT_PIXELS];
-    UNROLL_4
+    UNROLL_ALL
     for (int32_t i = 0; i < pixels; i++)
         x[i] = (const float *)tap[i] + first;
     UNROLL_4
     for (int32_t element = depth; element > 0; element--, filters += FLOAT_WIDTH) {
         quad weights[QUADS];
-        UNROLL_4
+        UNROLL_ALL
         for (int32_t k = 0; k < QUADS; k++)
             load_quad(&weights[k], &filters[4 * k]);
-        UNROLL_4
+        UNROLL_ALL
         for (int32_t i = 0; i < pixels; i++) {
             float factor = *x[i]++;
-            UNROLL_4
+            UNROLL_ALL
             for (int32_t k = 0; k < QUADS; k++)
                 add_scaled_quad(&sums[i * QUADS + k], &weights[k], factor);
         }
@@ -46,16 +46,16 @@ KERNEL void filter_windows_f32(const struct conv_f32_shape *shape, const struct 
     for (int32_t group = 0; group < shape->groups; group++)
         for (int32_t done = 0; done < outputs; done += FLOAT_WIDTH) {
             quad sums[FLOAT_PIXELS * QUADS];
-            UNROLL_16
+            UNROLL_ALL
             for (int32_t i = 0; i < pixels * QUADS; i++)
                 load_quad(&sums[i], &filters[4 * (i & (QUADS - 1))]);
             filters += FLOAT_WIDTH;
             for (int32_t tap = 0; tap < shape->rows.taps * shape->columns.taps; tap++)
                 filters = add_tap_f32(filters, &taps[tap * pixels], group * shape->group_inputs,
                                       shape->group_inputs, pixels, sums);
-            UNROLL_4
+            UNROLL_ALL
             for (int32_t i = 0; i < pixels; i++) {
-                UNROLL_4
+                UNROLL_ALL
                 for (int32_t k = 0; k < QUADS; k++) {
                     int32_t channel = group * outputs + done + 4 * k;
                     finish_quad(ending, &sums[i * QUADS + k],

@@ -4,7 +4,13 @@
 
 #include "export/kernels/axis.h"
 
-/* Arrays stay in registers only if every loop over them is unrolled. */
+/* Arrays stay in registers only if every loop over them is unrolled. Given a count, clang would do
+ * that before inlining, and leave a loop for the remainder. */
+#ifdef __clang__
+#define UNROLL_ALL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL_ALL _Pragma("GCC unroll 16")
+#endif
 #define UNROLL_4 _Pragma("GCC unroll 4")
 #define UNROLL_16 _Pragma("GCC unroll 16")
 

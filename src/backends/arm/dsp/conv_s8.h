@@ -24,7 +24,7 @@ KERNEL int32_t steps_of(const struct conv_s8_shape *shape)
     return (shape->rows.taps * shape->columns.taps * shape->group_inputs + 1) >> 1;
 }
 
-/* Copies one tap, whose first element is that `place` of the window. `pixel` is null on padding. */
+/* Copies one tap, whose first element is that `place` of the window. Padding has no `pixel`. */
 KERNEL void copy_tap(const struct conv_s8_shape *shape, const int8_t *pixel, int is_padding,
                      int32_t place, int32_t *patch, int32_t pixels)
 {
@@ -102,11 +102,11 @@ KERNEL const int32_t *add_steps(const int32_t *filters, const int32_t *patch, in
             TAKE_1(patch, x[0]);
         TAKE_1(filters, word);
         int32_t weights = even_bytes(word);
-        UNROLL_4
+        UNROLL_ALL
         for (int32_t i = 0; i < pixels; i++)
             ADD_PRODUCTS(first[i], x[i], weights);
         weights = odd_bytes(word);
-        UNROLL_4
+        UNROLL_ALL
         for (int32_t i = 0; i < pixels; i++)
             ADD_PRODUCTS(second[i], x[i], weights);
     }
@@ -119,7 +119,7 @@ KERNEL const int32_t *finish_channel(const struct conv_s8_shape *shape, int trai
 {
     struct scale scale;
     filters = take_scale(filters, &scale);
-    UNROLL_4
+    UNROLL_ALL
     for (int32_t i = 0; i < pixels; i++)
         output[i * shape->groups * shape->group_outputs] =
             finish_sum(&shape->result, traits, sums[i], &scale);
@@ -132,7 +132,7 @@ KERNEL const int32_t *filter_patch(const struct conv_s8_shape *shape, int traits
                                    int8_t *output)
 {
     int32_t totals[BLOCK_PIXELS];
-    UNROLL_4
+    UNROLL_ALL
     for (int32_t i = 0; i < pixels; i++)
         totals[i] = traits & WEIGHT_ZEROS ? patch_total(&patch[i], steps_of(shape), pixels) : 0;
     for (const int8_t *last = output + shape->group_outputs - 1;; output += 2) {
@@ -145,7 +145,7 @@ KERNEL const int32_t *filter_patch(const struct conv_s8_shape *shape, int traits
         TAKE_2(filters, biases[0], biases[1]);
         if (traits & WEIGHT_ZEROS)
             TAKE_2(filters, zeros[0], zeros[1]);
-        UNROLL_4
+        UNROLL_ALL
         for (int32_t i = 0; i < pixels; i++) {
             first[i] = (int32_t)((uint32_t)biases[0] + (uint32_t)zeros[0] * (uint32_t)totals[i]);
             second[i] = (int32_t)((uint32_t)biases[1] + (uint32_t)zeros[1] * (uint32_t)totals[i]);

@@ -37,7 +37,7 @@ KERNEL const int32_t *add_taps(const int32_t *filters, const tap_pointer *taps, 
         int32_t bytes = load_word((const int8_t *)taps[0] + channel);
         int32_t weights[2];
         TAKE_2(filters, weights[0], weights[1]);
-        UNROLL_4
+        UNROLL_ALL
         for (int32_t i = 0; i < 2; i++) {
             int32_t halves = i == 0 ? even_bytes(bytes) : odd_bytes(bytes);
             ADD_LOW_PRODUCT(sums[i], halves, weights[i]);
@@ -66,7 +66,7 @@ KERNEL void depthwise_s8_dsp(const struct conv_s8_shape *shape, int traits, cons
             TAKE_2(words, sums[2], sums[3]);
             words = add_taps(words, taps, shape->rows.taps * shape->columns.taps, channel, sums);
             int8_t *bytes = &output[channel];
-            UNROLL_4
+            UNROLL_ALL
             for (int32_t i = 0; i < 4; i++) {
                 struct scale scale;
                 words = take_scale(words, &scale);

@@ -14,7 +14,7 @@ typedef struct {
     float lanes[4];
 } quad;
 
-#define FOR_EACH_LANE UNROLL_4 for (int lane = 0; lane < 4; lane++)
+#define FOR_EACH_LANE UNROLL_ALL for (int lane = 0; lane < 4; lane++)
 
 /* In assembly, since strict C99 forbids a compiler to fuse. */
 #if defined(__ARM_FP) && defined(__ARM_FEATURE_FMA)

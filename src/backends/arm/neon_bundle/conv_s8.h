@@ -64,7 +64,7 @@ KERNEL void copy_window(const struct conv_s8_shape *shape, const struct walk *wa
 #define ADD_ELEMENT(lane)                                                                          \
     do {                                                                                           \
         int16x8_t wide = vsubl_s8(vld1_s8(&weights[8 * (lane)]), zeros);                           \
-        UNROLL_4                                                                                   \
+        UNROLL_ALL                                                                                 \
         for (int32_t i = 0; i < pixels; i++) {                                                     \
             low[i] = vmlal_lane_s16(low[i], vget_low_s16(wide), x[i], lane);                       \
             high[i] = vmlal_lane_s16(high[i], vget_high_s16(wide), x[i], lane);                    \
@@ -76,7 +76,7 @@ KERNEL void add_windows(const int8_t *weights, int8x8_t zeros, const int16_t *pa
 {
     for (const int16_t *end = patch + room; patch != end; patch += 4, weights += 32) {
         int16x4_t x[BLOCK_PIXELS];
-        UNROLL_4
+        UNROLL_ALL
         for (int32_t i = 0; i < pixels; i++)
             x[i] = vld1_s16(&patch[i * room]);
         ADD_ELEMENT(0);
@@ -96,7 +96,7 @@ KERNEL void filter_patch(const struct conv_s8_shape *shape, const struct filter_
         int32_t entry = group * padded + channel;
         int32x4_t low[BLOCK_PIXELS];
         int32x4_t high[BLOCK_PIXELS];
-        UNROLL_4
+        UNROLL_ALL
         for (int32_t i = 0; i < pixels; i++) {
             low[i] = vld1q_s32(&tables->biases[entry]);
             high[i] = vld1q_s32(&tables->biases[entry + 4]);
@@ -105,11 +105,11 @@ KERNEL void filter_patch(const struct conv_s8_shape *shape, const struct filter_
                     tables->zeros ? vld1_s8(&tables->zeros[entry]) : vdup_n_s8(0), patch,
                     window_room(shape), pixels, low, high);
         int8x8_t bytes[BLOCK_PIXELS];
-        UNROLL_4
+        UNROLL_ALL
         for (int32_t i = 0; i < pixels; i++)
             bytes[i] = finish_channels(&shape->result, low[i], high[i], &tables->scales[entry],
                                        shape->groups * padded);
-        UNROLL_4
+        UNROLL_ALL
         for (int32_t i = 0; i < pixels; i++) {
             int8_t *place = &output[(i * shape->groups + group) * channels + channel];
             if (channels == padded || channel + 8 < padded)
