@@ -126,8 +126,11 @@ static void add_weights(gri_layer *layer, const gr_tensor *weights, filter_bank 
     char *to = gri_layer_table(layer, "weights", size == 1 ? GR_INT8 : weights->type,
                                gr_tensor_count(weights) + VECTOR_BYTES / size - 1);
     const char *from = weights->data;
+    size_t group_end = 0;
     for (size_t first = 0; to && first < bank.groups * bank.filters;) {
-        size_t end = first + gri_min(order.block, bank.filters - first % bank.filters);
+        if (first == group_end)
+            group_end += bank.filters;
+        size_t end = gri_min(first + order.block, group_end);
         for (size_t part = 0; part < order.parts; part++)
             for (size_t start = 0; start < bank.length; start += order.turn) {
                 size_t bytes = gri_min(order.turn, bank.length - start) * size;
