@@ -6,7 +6,7 @@
 #ifndef GRI_BACKENDS_ARM_HELIUM_CONV_F32_H
 #define GRI_BACKENDS_ARM_HELIUM_CONV_F32_H
 
-#include "backends/arm/helium/floats.h"
+#include "backends/arm/helium/activate_f32.h"
 #include "export/kernels/conv_f32_shape.h"
 
 /* As the arguments of conv_f32(). The last two are at the current pixel. */
@@ -71,7 +71,7 @@ KERNEL void finish_lanes(const struct conv_f32_shape *shape, const struct float_
     if (results->slopes)
         sums = vpselq_f32(sums, vmulq_f32(sums, load_floats(&results->slopes[channel], count)),
                           vcmpgtq_n_f32(sums, 0.0f));
-    store_floats(&results->output[channel], activate_lanes(&shape->activation, sums), count);
+    store_floats(&results->output[channel], clamp_lanes(&shape->activation, sums), count);
 }
 
 /* `image` starts at the first channel that the block reads. */
@@ -118,9 +118,9 @@ KERNEL void convolve_pixel(const struct conv_f32_shape *shape, const struct floa
                            &weights[channel * length], results, channel, outputs & 15);
         channel += outputs & 15;
     }
-    if (!has_vector_form(&shape->activation))
-        for (int32_t i = 0; i < channel; i++)
-            results->output[i] = activate(&shape->activation, results->output[i]);
+    /* A pass of their own keeps the longer activations from being inlined for every vector. */
+    if (shape->activation.kind > CLAMP)
+        activate_run(&shape->activation, results->output, results->output, channel);
 }
 
 /* Computes what conv_f32() does. */

@@ -39,6 +39,16 @@ KERNEL float32x4_t at_most(float32x4_t x, float bound)
     return vpselq_f32(vdupq_n_f32(bound), x, vcmpgtq_n_f32(x, bound));
 }
 
+/* Gives `x` if the activation is no clamp. */
+KERNEL float32x4_t clamp_lanes(const struct activation *activation, float32x4_t x)
+{
+    if (activation->kind == AT_LEAST || activation->kind == CLAMP)
+        x = at_least(x, activation->alpha);
+    if (activation->kind == AT_MOST || activation->kind == CLAMP)
+        x = at_most(x, activation->beta);
+    return x;
+}
+
 KERNEL float32x4_t ramp_lanes(float32x4_t x, float slope, float offset)
 {
     return at_most(at_least(vaddq_n_f32(vmulq_n_f32(x, slope), offset), 0.0f), 1.0f);
@@ -53,11 +63,7 @@ KERNEL float32x4_t activate_lanes(const struct activation *activation, float32x4
         return vmulq_f32(x, ramp_lanes(x, 1.0f / 6, 0.5f));
     if (activation->kind == LEAKY_RELU)
         return vpselq_f32(x, vmulq_n_f32(x, activation->alpha), vcmpgtq_n_f32(x, 0.0f));
-    if (activation->kind == AT_LEAST || activation->kind == CLAMP)
-        x = at_least(x, activation->alpha);
-    if (activation->kind == AT_MOST || activation->kind == CLAMP)
-        x = at_most(x, activation->beta);
-    return x;
+    return clamp_lanes(activation, x);
 }
 
 #endif
