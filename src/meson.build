@@ -1,6 +1,8 @@
-# Each folder adds to `sources`. Code that needs its own compiler flags is built as a static
-# library and added to `kernel_libraries`.
+# Each folder adds to `sources`, or to `cold_sources` if it loads and compiles graphs but does not
+# run them. Code that needs its own compiler flags is built as a static library and added to
+# `kernel_libraries`.
 sources = []
+cold_sources = []
 kernel_libraries = []
 
 subdir('base')
@@ -13,13 +15,25 @@ subdir('run')
 subdir('costs')
 subdir('formats')
 
+cold_library = static_library(
+  'cold',
+  cold_sources,
+  c_args: '-DNDEBUG', # protoc-c writes assertions, and the library never aborts
+  override_options: get_option('optimization') == '3' ? ['optimization=s'] : [],
+  include_directories: internal_includes,
+  dependencies: library_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
 libraries = both_libraries(
   'graphrun',
   sources,
   c_args: '-DGRAPHRUN_VERSION="@0@"'.format(meson.project_version()),
   include_directories: internal_includes,
   dependencies: library_dependencies,
-  link_whole: kernel_libraries,
+  link_whole: kernel_libraries + cold_library,
+  link_args: cc.get_supported_link_arguments('-Wl,-z,pack-relative-relocs'),
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,

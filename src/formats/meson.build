@@ -10,8 +10,8 @@ onnx_schema = custom_target(
   ],
 )
 
-sources += onnx_schema
-sources += files(
+cold_sources += onnx_schema
+cold_sources += files(
   'configurations_reader.c',
   'configurations_writer.c',
   'costs_file.c',

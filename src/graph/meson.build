@@ -1,4 +1,4 @@
-sources += files(
+cold_sources += files(
   'attributes.c',
   'flatten.c',
   'function.c',

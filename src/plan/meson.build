@@ -1,4 +1,4 @@
-sources += files(
+cold_sources += files(
   'ancestry.c',
   'assemble.c',
   'branches.c',

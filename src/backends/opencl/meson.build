@@ -16,7 +16,7 @@ foreach escape : [['\\', '\\\\'], ['"', '\\"'], ['?', '\\?'], ['\n', '\\n']]
 endforeach
 configure_file(output: 'kernel_text.h', configuration: {'KERNEL_TEXT': '"' + kernel_text + '"'})
 
-sources += files(
+cold_sources += files(
   'backend.c',
   'binaries.c',
   'clblast.c',

@@ -1,4 +1,4 @@
-sources += files(
+cold_sources += files(
   'activations.c',
   'attention.c',
   'norms.c',

@@ -1,4 +1,4 @@
-sources += files(
+cold_sources += files(
   'arithmetic.c',
   'clamps.c',
   'grids.c',
