@@ -21,7 +21,8 @@ add_project_arguments(
   language: 'c',
 )
 
-if get_option('blas')
+with_blas = get_option('blas').allowed()
+if with_blas
   add_project_arguments('-DGRI_WITH_BLAS', language: 'c')
 endif
 
@@ -47,7 +48,48 @@ internal_includes = include_directories('include', 'src')
 install_subdir('include/graphrun', install_dir: get_option('includedir'))
 
 subdir('src')
-subdir('apps')
-subdir('examples')
-subdir('tests')
-subdir('bench')
+
+programs = get_option('programs').disable_auto_if(meson.is_subproject())
+examples = get_option('examples').disable_auto_if(meson.is_subproject())
+benchmarks = get_option('benchmarks').disable_auto_if(meson.is_subproject())
+tests = get_option('tests').disable_auto_if(meson.is_subproject())
+
+with_images = false
+if programs.allowed() or examples.allowed()
+  libpng = dependency('libpng', required: get_option('images'))
+  libturbojpeg = dependency('libturbojpeg', required: get_option('images'))
+  with_images = libpng.found() and libturbojpeg.found()
+endif
+
+tests = tests.require(
+  with_images and programs.allowed() and examples.allowed(),
+  error_message: 'the tests need the options images, programs and examples',
+)
+cmocka = dependency('cmocka', required: tests)
+zlib = dependency('zlib', required: benchmarks)
+
+if programs.allowed()
+  subdir('apps')
+endif
+if examples.allowed()
+  subdir('examples')
+endif
+if cmocka.found() or zlib.found()
+  subdir('tests') # the benchmarks use its simulated accelerator
+endif
+if zlib.found()
+  subdir('bench')
+endif
+
+summary(
+  {
+    'blas': with_blas,
+    'opencl': with_opencl,
+    'images': with_images,
+    'programs': programs.allowed(),
+    'examples': examples.allowed(),
+    'benchmarks': zlib.found(),
+    'tests': cmocka.found(),
+  },
+  bool_yn: true,
+)

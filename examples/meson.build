@@ -1,6 +1,4 @@
 # These see only the public headers and the shared library, as a user's program does.
-libpng = dependency('libpng')
-
 example_programs = [
   executable('reference_graph', 'reference_graph/reference_graph.c', dependencies: graphrun_dep),
   executable('run_model', 'run_model.c', dependencies: graphrun_dep),
@@ -10,12 +8,14 @@ example_programs = [
     files('camera/camera.c', 'camera/pipeline.c'),
     dependencies: [graphrun_dep, libm, libuv],
   ),
-  executable(
+]
+if with_images
+  example_programs += executable(
     'edge_detector',
     files('edge_detector/edge_detector.c', 'edge_detector/png_file.c', 'edge_detector/stages.c'),
     dependencies: [graphrun_dep, libm, libpng],
-  ),
-]
+  )
+endif
 
 # A plug-in is not linked with the library: it uses the one in the program that loads it.
 edge_stages = shared_module(

@@ -44,7 +44,16 @@ graphrun_dep = declare_dependency(
   include_directories: public_includes,
   link_with: libraries.get_shared_lib(),
 )
-meson.override_dependency('graphrun', graphrun_dep)
+
+# For a parent project. Its `static: true` arrives here as the default library.
+static_dep = declare_dependency(
+  include_directories: public_includes,
+  link_with: libraries.get_static_lib(),
+)
+meson.override_dependency(
+  'graphrun',
+  get_option('default_library') == 'static' ? static_dep : graphrun_dep,
+)
 
 # With the internals too, for our own programs and tests.
 internal_dep = declare_dependency(

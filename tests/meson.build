@@ -21,7 +21,6 @@ test_device_plugin = shared_module(
   dependencies: test_device_dep,
 )
 
-cmocka = dependency('cmocka', required: get_option('tests'))
 if not cmocka.found()
   subdir_done()
 endif

@@ -12,7 +12,7 @@ subdir('cpu')
 if host_machine.cpu_family() in ['aarch64', 'arm']
   subdir('arm')
 endif
-if get_option('blas')
+if with_blas
   subdir('blas')
 endif
 if with_opencl

@@ -44,7 +44,7 @@ foreach name : [
   )
 endforeach
 
-if add_languages('cpp', required: false, native: false)
+if add_languages('cpp', required: get_option('cplusplus'), native: false)
   program = executable(
     'test_cplusplus',
     'test_cplusplus.cpp',

@@ -51,7 +51,7 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 
 # It stands in for OpenBLAS, or hides it, by wrapping the loader.
-if get_option('blas')
+if with_blas
   test(
     'blas',
     executable(
