@@ -103,7 +103,8 @@ def check_kernel(path: str) -> list[str]:
             toolchain, f"-DFIXED_ROUNDING={mode}", f"-I{tools.TOP / 'src'}", "-fsyntax-only",
             "-include", first, "-include", path, "-include", "stdint.h", "-xc", os.devnull,
         )  # fmt: skip
-    return []
+    clashes = re.findall(r"\b\w+_run\(", (tools.TOP / "src" / path).read_text())
+    return [f"{path}: {name}) could be a bundle's own function" for name in clashes]
 
 
 def list_checks(graphrun: Path, folder: Path) -> Iterator[Check]:
@@ -112,9 +113,11 @@ def list_checks(graphrun: Path, folder: Path) -> Iterator[Check]:
     keywords = tools.write_keyword_network(folder / "keywords.json")
     models = ((floats, "onnx"), (integers, "onnx"), (integers, "fixed"), (keywords, "onnx"))
     for (model, rounding), (target, toolchains) in itertools.product(models, TOOLCHAINS.items()):
+        # Without optimisation, a layer's code does not depend on its shape.
+        levels = LEVELS[1:] if model == keywords else LEVELS
         place = folder / f"{model.stem}-{rounding}-{target}"
         source = tools.export(graphrun, model, target, place, "--rounding", rounding)
-        for toolchain, level in itertools.product(toolchains, LEVELS):
+        for toolchain, level in itertools.product(toolchains, levels):
             yield partial(check_bundle, source, toolchain, level)
 
     net = Network(True)

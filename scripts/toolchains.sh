@@ -7,7 +7,7 @@ EXPORT_PACKAGES=(
     "${BOARD_PACKAGES[@]}" llvm-14 qemu-user
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
 )
-TOOLCHAINS=(host m55-clang m55-gcc m4-gcc m4-clang aarch64 armv7)
+TOOLCHAINS=(host host-quick m55-clang m55-gcc m4-gcc m4-clang aarch64 armv7 aarch64-clang armv7-clang)
 WARNINGS=(-std=c99 -Wall -Wextra -pedantic -Wshadow -Werror)
 
 # use_board PROCESSOR COMPILER: picolibc brings the start-up code, and files through semihosting.
@@ -35,12 +35,24 @@ use_board() {
     )
 }
 
-# use_toolchain NAME: sets the commands COMPILE, LINK and EMULATE.
+# use_toolchain NAME: sets the commands COMPILE, LINK and EMULATE, and the default LEVEL.
 use_toolchain() {
+    LEVEL=-O2
     case $1 in
     m55-clang | m55-gcc | m4-clang | m4-gcc)
         use_board "${1%-*}" "${1#*-}"
         return
+        ;;
+    aarch64-clang | armv7-clang)
+        use_toolchain "${1%-*}"
+        COMPILE=("${CLANG:-clang-14}" "--target=${COMPILE[0]%-gcc}")
+        [[ $1 == aarch64-clang ]] || COMPILE+=(-mfpu=neon)
+        return
+        ;;
+    host-quick)
+        # Each kernel is compiled once, rather than once for each layer and place of use.
+        use_toolchain host
+        COMPILE+=(-Dalways_inline=unused) LEVEL=-O0
         ;;
     host) COMPILE=(cc -fsanitize=undefined -fno-sanitize-recover=all) EMULATE=() ;;
     aarch64) COMPILE=(aarch64-linux-gnu-gcc -static) EMULATE=(qemu-aarch64 -cpu cortex-a53) ;;

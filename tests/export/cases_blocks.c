@@ -39,13 +39,7 @@ static source quantized_filters(sketch *draft, const gr_tensor *shape, bool has_
         scales[i] = ldexpf(pick_scale(draft, typical), exponent);
         zeros[i] = (int8_t)(has_zeros ? pick_zero_point(draft, GR_INT8) : 0);
     }
-    gr_tensor bytes = gr_tensor_wrap(NULL, GR_INT8, shape->shape, shape->rank);
-    gr_tensor scale_list = gr_tensor_wrap(scales, GR_FLOAT32, &channels, 1);
-    gr_tensor zero_list = gr_tensor_wrap(zeros, GR_INT8, &channels, 1);
-    source reals = APPLY(draft, "DequantizeLinear", random_constant(draft, &bytes),
-                         constant_of(draft, &scale_list), constant_of(draft, &zero_list));
-    gr_set_int(reals.node, "axis", 0);
-    return reals;
+    return dequantized_filters(draft, shape, scales, zeros);
 }
 
 typedef struct plan {

@@ -9,7 +9,7 @@
 
 enum {
     MOST_CHANNELS = 67,
-    LAYERS = 12,
+    LAYERS = 8,
     /* With this many graphs, a test meets every count of channels. */
     GRAPHS = (MOST_CHANNELS + LAYERS - 1) / LAYERS,
 };
@@ -72,14 +72,7 @@ static source weights_of(sketch *draft, const gr_tensor *shape)
         scales[i] = pick_scale(draft, ldexpf(typical, shift));
         zeros[i] = (int8_t)(has_zeros ? pick_zero_point(draft, GR_INT8) : 0);
     }
-    gr_tensor bytes = gr_tensor_wrap(NULL, GR_INT8, shape->shape, shape->rank);
-    gr_tensor scale_list = gr_tensor_wrap(scales, GR_FLOAT32, &channels, 1);
-    gr_tensor zero_list = gr_tensor_wrap(zeros, GR_INT8, &channels, 1);
-    source values = random_constant(draft, &bytes);
-    source steps = constant_of(draft, &scale_list);
-    source reals = APPLY(draft, "DequantizeLinear", values, steps, constant_of(draft, &zero_list));
-    gr_set_int(reals.node, "axis", 0);
-    return reals;
+    return dequantized_filters(draft, shape, scales, zeros);
 }
 
 static window small_window(sketch *draft, int64_t channels, int most_kernel)

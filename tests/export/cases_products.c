@@ -11,13 +11,7 @@ static source dequantized_weights(sketch *draft, const gr_tensor *shape, int64_t
     require(channels <= 64);
     for (int i = 0; i < channels; i++)
         scales[i] = pick_scale(draft, 1 / (64 * sqrtf((float)depth)));
-    gr_tensor bytes = gr_tensor_wrap(NULL, GR_INT8, shape->shape, shape->rank);
-    gr_tensor scale_list = gr_tensor_wrap(scales, GR_FLOAT32, &channels, 1);
-    gr_tensor zero_list = gr_tensor_wrap(zeros, GR_INT8, &channels, 1);
-    source reals = APPLY(draft, "DequantizeLinear", random_constant(draft, &bytes),
-                         constant_of(draft, &scale_list), constant_of(draft, &zero_list));
-    gr_set_int(reals.node, "axis", 0);
-    return reals;
+    return dequantized_filters(draft, shape, scales, zeros);
 }
 
 /* The op on an input and weights whose first axis is the output's channels. */

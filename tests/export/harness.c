@@ -47,6 +47,18 @@ void choose_export_tests(void)
     cmocka_set_test_filter(setting("EXPORT_ONLY", "*"));
 }
 
+source dequantized_filters(sketch *draft, const gr_tensor *shape, float *scales, int8_t *zeros)
+{
+    gr_tensor bytes = gr_tensor_wrap(NULL, GR_INT8, shape->shape, shape->rank);
+    gr_tensor scale_list = gr_tensor_wrap(scales, GR_FLOAT32, shape->shape, 1);
+    gr_tensor zero_list = gr_tensor_wrap(zeros, GR_INT8, shape->shape, 1);
+    source values = random_constant(draft, &bytes);
+    source steps = constant_of(draft, &scale_list);
+    source reals = APPLY(draft, "DequantizeLinear", values, steps, constant_of(draft, &zero_list));
+    gr_set_int(reals.node, "axis", 0);
+    return reals;
+}
+
 /* The script finds the batch's folder in $EXPORT_FOLDER. */
 static bool run_shell(const batch *group, const char *script)
 {
@@ -74,6 +86,7 @@ static void start_batch(batch *group, const char *name)
     require(mkdtemp(group->folder));
     group->inputs = open_in(group, "inputs", "wb");
     group->calls = open_in(group, "calls.c", "w");
+    fputs("#include \"driver.c\"\n", group->calls);
     group->table = open_in(group, "table.inc", "w");
 }
 
@@ -96,17 +109,12 @@ static void compare(const batch *group, const char *name, size_t port, const gr_
 }
 
 /* No result may depend on the compiler leaving a multiplication and an addition apart. */
-static void finish_batch(batch *group)
+static void run_batch(const batch *group)
 {
-    fputs("#include \"driver.h\"\nconst struct bundle bundles[] = {\n#include \"table.inc\"\n"
-          "{0, 0, 0, 0, {0}}};\n",
-          group->calls);
-    require(fclose(group->inputs) == 0 && fclose(group->calls) == 0 && fclose(group->table) == 0);
     if (!run_shell(group, "cd \"$EXPORT_FOLDER\" && top=$GRAPHRUN_SOURCE_DIR && "
-                          "\"$top/scripts/run-bundle\" \"${EXPORT_TOOLCHAIN:-host}\" "
-                          "-ffp-contract=fast $EXPORT_FLAGS "
-                          "\"-I$top/tests/export\" \"$top/tests/export/driver.c\" *.c >log 2>&1 || "
-                          "{ tail -n 40 log >&2; false; }"))
+                          "\"$top/scripts/run-bundle\" \"${EXPORT_TOOLCHAIN:-host-quick}\" "
+                          "-ffp-contract=fast $EXPORT_FLAGS \"-I$top/tests/export\" *.c "
+                          ">log 2>&1 || { tail -n 40 log >&2; false; }"))
         stop_test(__FILE__, __LINE__, "the bundles in %s failed to compile or run", group->folder);
     FILE *outputs = open_in(group, "outputs", "rb");
     for (const result *next = group->expected; next < group->expected + group->count; next++) {
@@ -116,10 +124,21 @@ static void finish_batch(batch *group)
             require(actual && fread(actual, 1, bytes, outputs) == bytes);
             compare(group, next->name, port, next->outputs[port], actual);
             free(actual);
-            gr_tensor_destroy(next->outputs[port]);
         }
     }
     fclose(outputs);
+}
+
+static void finish_batch(batch *group)
+{
+    fputs("const struct bundle bundles[] = {\n#include \"table.inc\"\n{0, 0, 0, 0, {0}}};\n",
+          group->calls);
+    require(fclose(group->inputs) == 0 && fclose(group->calls) == 0 && fclose(group->table) == 0);
+    if (!getenv("EXPORT_UNCOMPILED"))
+        run_batch(group);
+    for (const result *next = group->expected; next < group->expected + group->count; next++)
+        for (size_t port = 0; port < next->count; port++)
+            gr_tensor_destroy(next->outputs[port]);
     require(getenv("EXPORT_KEEP") || run_shell(group, "rm -r \"$EXPORT_FOLDER\""));
     group->count = 0;
 }
@@ -234,9 +253,11 @@ static void check_all(sketcher *draw, int count, const char *name, bool is_quant
     if (is_emulated())
         skip();
     long most = strtol(setting("EXPORT_GRAPHS", "1000000"), NULL, 10);
-    require(count > 0 && most > 0);
+    long first = strtol(setting("EXPORT_FIRST", "0"), NULL, 10);
+    require(count > 0 && most > 0 && first >= 0);
     batch group = {0};
-    for (int number = 0; number < count && number < most; number++) {
+    for (int i = 0; i < count && i < most; i++) {
+        int number = (int)((first + i) % count);
         gr_type byte_type = number % 2 ? GR_UINT8 : GR_INT8;
         trial tried = {.draft = {.seed = (uint64_t)number,
                                  .graph = gr_graph_create(),
@@ -249,8 +270,8 @@ static void check_all(sketcher *draw, int count, const char *name, bool is_quant
         add_bundle(&group, &tried, GR_ROUND_ONNX);
         if (is_quantized)
             add_bundle(&group, &tried, GR_ROUND_FIXED);
-        for (size_t i = 0; i < draft->input_count; i++)
-            gr_tensor_destroy(draft->inputs[i]);
+        for (size_t port = 0; port < draft->input_count; port++)
+            gr_tensor_destroy(draft->inputs[port]);
         gr_graph_destroy(draft->graph);
     }
     finish_batch(&group);

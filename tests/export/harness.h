@@ -17,7 +17,8 @@
  *         return RUN_EXPORT_TESTS(tests);
  *     }
  *
- * `meson test` runs it for `generic` on the host, and scripts/test-export for any target:
+ * `meson test` runs it for `generic` on the host, and scripts/test-export for any target. For CI,
+ * give a new file some rows in that script's table.
  *
  *     scripts/test-export --file NAME --only 'relu*' --keep /tmp/bundles helium:m55-clang
  *
@@ -34,6 +35,9 @@
 #include "backends/quantized.h"
 
 bool is_target(const char *name);
+
+/* Random int8 weights, with a scale and a zero point for each index of the first axis. */
+source dequantized_filters(sketch *draft, const gr_tensor *shape, float *scales, int8_t *zeros);
 
 void check_exports(sketcher *draw, int count, const char *name);
 

@@ -22,7 +22,17 @@ foreach name : export_cases
     link_with: export_harness,
     dependencies: [test_dep, export_dep],
   )
-  test('export_' + name, program, env: test_environment, timeout: 300)
+  if get_option('b_sanitize') == 'none'
+    test('export_' + name, program, env: test_environment, timeout: 300)
+    continue
+  endif
+  # A sanitizer sees only the exporter. So every target's bundles are written, and none compiled.
+  foreach target : ['generic', 'neon', 'cortex-m4', 'helium']
+    settings = test_environment
+    settings.set('EXPORT_UNCOMPILED', '1')
+    settings.set('EXPORT_TARGET', target)
+    test('export_@0@_@1@'.format(name, target), program, env: settings, timeout: 300)
+  endforeach
 endforeach
 
 test(
