@@ -4,6 +4,7 @@
 #include "base/tensor.h"
 #include "export/export.h"
 
+#include <math.h>
 #include <string.h>
 
 static void add_output(sketch *draft, source value, const char *name)
@@ -128,6 +129,67 @@ static source every_sum(sketch *draft, const char **kernel)
 }
 EXPORTS_IN_8_BITS(every_sum, 2)
 
+/* A compiler may fold such a scale into the conversion of an integer to a float. */
+static source scales_of_two(sketch *draft, const char **kernel)
+{
+    (void)kernel;
+    static const char *const ops[] = {"Sub", "Mul", "Max", "GlobalAveragePool"};
+    gr_tensor shape = gr_tensor_wrap(NULL, draft->type, GR_INTS(1, 103, 2, 2));
+    source a = dequantize(draft, (quantized){dense_input(draft, &shape), {draft->type, 0.25F, 9}});
+    source b = dequantize(draft, (quantized){dense_input(draft, &shape), {draft->type, 1, 0}});
+    for (size_t i = 0;; i++) {
+        bool is_last = i == GRI_COUNT(ops) - 1;
+        source reals = is_last ? APPLY(draft, ops[i], a) : APPLY(draft, ops[i], a, b);
+        source bytes = quantize(draft, reals, (grid){draft->type, is_last ? 1 : 4, 20}).bytes;
+        if (is_last)
+            return bytes;
+        add_output(draft, bytes, ops[i]);
+    }
+}
+EXPORTS_IN_8_BITS(scales_of_two, 2)
+
+static source quantized_nans(sketch *draft, const char **kernel)
+{
+    (void)kernel;
+    float values[64];
+    for (int i = 0; i < 64; i++)
+        values[i] = (float[]){NAN, 3, -NAN, INFINITY, -INFINITY}[i % 5];
+    source x = input_of(draft, (gr_tensor[]){gr_tensor_wrap(values, GR_FLOAT32, GR_INTS(64))});
+    return quantize(draft, x, (grid){draft->type, 0.3F, 20}).bytes;
+}
+EXPORTS_IN_8_BITS(quantized_nans, 1)
+
+static source powers_and_sums(sketch *draft, const char **kernel)
+{
+    (void)kernel;
+    source x = inner_image(draft);
+    source squares = APPLY(draft, "Pow", x, scalar(draft, 2));
+    add_output(draft, APPLY(draft, "Pow", squares, scalar(draft, 0.5F)), "roots");
+    add_output(draft, APPLY(draft, "Sum", x), "alone");
+    source row = dense_input(draft, SHAPE(5));
+    return APPLY(draft, "Sum", row, squares, random_constant(draft, SHAPE(3, 1, 1)), x);
+}
+EXPORTS_IN_FLOATS(powers_and_sums, 1)
+
+/* The first ops read a row-major port, and the later ones a value in the arena. */
+static source blocks_of_space(sketch *draft, const char **kernel)
+{
+    (void)kernel;
+    source x =
+        dense_input(draft, (gr_tensor[]){gr_tensor_wrap(NULL, draft->type, GR_INTS(2, 3, 4, 6))});
+    gr_tensor scales = gr_tensor_wrap((float[]){1, 1, 3, 2}, GR_FLOAT32, GR_INTS(4));
+    add_output(draft, APPLY(draft, "Upsample", x, constant_of(draft, &scales)), "larger");
+    x = APPLY(draft, "SpaceToDepth", x);
+    gr_set_int(x.node, "blocksize", 2);
+    x = APPLY(draft, "MaxPool", x);
+    gr_set_ints(x.node, "kernel_shape", GR_INTS(2, 1));
+    x = APPLY(draft, "SpaceToDepth", APPLY(draft, "Upsample", x, constant_of(draft, &scales)));
+    gr_set_int(x.node, "blocksize", 3);
+    return x;
+}
+EXPORTS_IN_FLOATS(blocks_of_space, 1)
+EXPORTS_IN_8_BITS(blocks_of_space, 2)
+
 static void assert_refused(sketch *draft, source result, const char *expected)
 {
     add_output(draft, result, "result");
@@ -191,6 +253,11 @@ int main(void)
         cmocka_unit_test(unwritten_outputs_exports_in_floats),
         cmocka_unit_test(unwritten_outputs_exports_in_8_bits),
         cmocka_unit_test(every_sum_exports_in_8_bits),
+        cmocka_unit_test(scales_of_two_exports_in_8_bits),
+        cmocka_unit_test(quantized_nans_exports_in_8_bits),
+        cmocka_unit_test(powers_and_sums_exports_in_floats),
+        cmocka_unit_test(blocks_of_space_exports_in_floats),
+        cmocka_unit_test(blocks_of_space_exports_in_8_bits),
         cmocka_unit_test(a_form_that_has_no_kernel_is_refused_with_the_reason),
     };
     return RUN_EXPORT_TESTS(tests);

@@ -37,7 +37,7 @@ KERNEL void quantize_s8(const struct affine_shape *shape, const float *input, co
     FOR_EACH_PAIR (&shape->pairs) {
         int32_t term = PAIRED(shape->pairs.b_strides);
         float steps = input[PAIRED(shape->pairs.a_strides)] / scales[term];
-        steps = steps != steps ? 0 : steps < -256 ? -256 : steps > 256 ? 256 : steps;
+        steps = is_nan_f32(steps) ? 0 : steps < -256 ? -256 : steps > 256 ? 256 : steps;
         int32_t value = (int32_t)bits_of(steps + 12582912.0f) - 0x4B400000 + zeros[term];
         value = value < INT8_MIN ? INT8_MIN : value > INT8_MAX ? INT8_MAX : value;
         *output++ = (int8_t)(value ^ shape->flip);

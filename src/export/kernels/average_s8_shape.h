@@ -28,7 +28,7 @@ KERNEL int8_t mean_s8(const struct average_s8_shape *shape, int32_t sum, int32_t
 KERNEL int8_t mean_s8(const struct average_s8_shape *shape, int32_t sum, int32_t divisor)
 {
     float scale = shape->scale[0] / (float)divisor;
-    return round_and_saturate(&shape->result, (float)sum * scale);
+    return requantize(&shape->result, sum, &scale, 1);
 }
 #endif
 

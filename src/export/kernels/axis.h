@@ -29,13 +29,18 @@ KERNEL int32_t first_tap(const struct axis *axis, int32_t output)
     return tap;
 }
 
-KERNEL int32_t end_tap(const struct axis *axis, int32_t output)
+KERNEL int32_t taps_before(const struct axis *axis, int32_t output, int32_t limit)
 {
     int32_t end = axis->taps;
-    if (input_at(axis, axis->outputs - 1, end - 1) >= axis->inputs)
-        while (end > 0 && input_at(axis, output, end - 1) >= axis->inputs)
+    if (input_at(axis, axis->outputs - 1, end - 1) >= limit)
+        while (end > 0 && input_at(axis, output, end - 1) >= limit)
             end--;
     return end;
+}
+
+KERNEL int32_t end_tap(const struct axis *axis, int32_t output)
+{
+    return taps_before(axis, output, axis->inputs);
 }
 
 #endif

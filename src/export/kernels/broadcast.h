@@ -21,16 +21,19 @@ struct broadcast {
     int32_t b_strides[5];
 };
 
-/* Runs the statement that follows for each element of the output in turn. */
-#define FOR_EACH_PAIR(pairs)                                                                       \
+/* Runs the statement that follows for each run along the last axis in turn. */
+#define FOR_EACH_RUN(pairs)                                                                        \
     for (int32_t i = 0; i < (pairs)->extents[0]; i++)                                              \
         for (int32_t j = 0; j < (pairs)->extents[1]; j++)                                          \
             for (int32_t k = 0; k < (pairs)->extents[2]; k++)                                      \
-                for (int32_t m = 0; m < (pairs)->extents[3]; m++)                                  \
-                    for (int32_t n = 0; n < (pairs)->extents[4]; n++)
+                for (int32_t m = 0; m < (pairs)->extents[3]; m++)
 
-/* Within that, the index of an input's element. */
-#define PAIRED(strides)                                                                            \
-    (i * (strides)[0] + j * (strides)[1] + k * (strides)[2] + m * (strides)[3] + n * (strides)[4])
+/* Within that, the index of an input's first element. */
+#define RUN_START(strides)                                                                         \
+    (i * (strides)[0] + j * (strides)[1] + k * (strides)[2] + m * (strides)[3])
+
+/* Likewise for each element of the output, and the index of an input's element. */
+#define FOR_EACH_PAIR(pairs) FOR_EACH_RUN(pairs) for (int32_t n = 0; n < (pairs)->extents[4]; n++)
+#define PAIRED(strides) (RUN_START(strides) + n * (strides)[4])
 
 #endif

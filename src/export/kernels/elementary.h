@@ -8,7 +8,7 @@
 KERNEL float exp_f32(float x)
 {
     if (!(x > -87.3f))
-        return x != x ? x : 0;
+        return is_nan_f32(x) ? x : 0;
     x = x > 89 ? 89 : x;
     int32_t twos = (int32_t)(x * 1.44269504f + 128.5f) - 128;
     /* log(2) is in two parts, of which the first multiplies exactly. */

@@ -23,6 +23,12 @@ KERNEL uint32_t bits_of(float real)
     return both.bits;
 }
 
+/* By its bits, since clang vectorises `real != real` wrongly for Helium. */
+KERNEL int is_nan_f32(float real)
+{
+    return bits_of(real) << 1 > 0xFF000000;
+}
+
 KERNEL float endless(void)
 {
     return float_from(0x7F800000);

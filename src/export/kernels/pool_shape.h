@@ -22,15 +22,6 @@ struct pool_window {
     int32_t divisor;
 };
 
-KERNEL int32_t taps_before(const struct axis *axis, int32_t output, int32_t limit)
-{
-    int32_t end = axis->taps;
-    if (input_at(axis, axis->outputs - 1, end - 1) >= limit)
-        while (end > 0 && input_at(axis, output, end - 1) >= limit)
-            end--;
-    return end;
-}
-
 KERNEL void find_window(const struct pool_shape *shape, int32_t image, int32_t y, int32_t x,
                         struct pool_window *window)
 {

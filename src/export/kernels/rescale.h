@@ -11,6 +11,13 @@ struct result {
     int32_t high;
 };
 
+/* If clang vectorises a conversion for Helium, it may get a scale that is a power of two wrong. */
+#if defined __clang__ && defined __ARM_FEATURE_MVE && __ARM_FEATURE_MVE > 1
+#define KEEP_SCALAR(real) __asm__("" : "+t"(real))
+#else
+#define KEEP_SCALAR(real) (void)0
+#endif
+
 #if FIXED_ROUNDING
 /* A table of scales has each one's mantissa, and then each one's exponent. */
 typedef int32_t scale_t;
@@ -62,7 +69,9 @@ KERNEL int8_t requantize(const struct result *result, int32_t sum, const scale_t
                          int32_t count)
 {
     (void)count;
-    return round_and_saturate(result, (float)sum * *scale);
+    float real = (float)sum;
+    KEEP_SCALAR(real);
+    return round_and_saturate(result, real * *scale);
 }
 #endif
 

@@ -5,8 +5,8 @@
 #include "backends/arm/helium/floats.h"
 #include "export/kernels/activate_f32.h"
 
-KERNEL void activate_run(const struct activation *activation, const float *input, float *output,
-                         int32_t count)
+KERNEL void activate_floats(const struct activation *activation, const float *input, float *output,
+                            int32_t count)
 {
     if (!has_vector_form(activation)) {
         for (int32_t i = 0; i < count; i++)
@@ -23,7 +23,7 @@ KERNEL void activate_run(const struct activation *activation, const float *input
 KERNEL void helium_activate_f32(const struct activate_f32_shape *shape, const float *input,
                                 float *output)
 {
-    activate_run(&shape->activation, input, output, shape->count);
+    activate_floats(&shape->activation, input, output, shape->count);
 }
 
 #endif

@@ -17,8 +17,8 @@ KERNEL int32x4_t sum_lanes(const struct binary_s8_shape *shape, int32x4_t a, int
 #else
 KERNEL int32x4_t sum_lanes(const struct binary_s8_shape *shape, int32x4_t a, int32x4_t b)
 {
-    float32x4_t left = vmulq_n_f32(vcvtq_f32_s32(a), shape->scales[0]);
-    float32x4_t right = vmulq_n_f32(vcvtq_f32_s32(b), shape->scales[1]);
+    float32x4_t left = scale_lanes(a, shape->scales[0]);
+    float32x4_t right = scale_lanes(b, shape->scales[1]);
     /* Each product is rounded: this keeps a compiler from fusing one with the addition. */
     __asm__("" : "+w"(left), "+w"(right));
     return vcvtnq_s32_f32(shape->function == PAIR_SUM ? vaddq_f32(left, right)
@@ -69,7 +69,8 @@ KERNEL void helium_broadcast_s8(const struct binary_s8_shape *shape, const int8_
                                 const int8_t *b, int8_t *output)
 {
     const struct broadcast *pairs = &shape->pairs;
-    FOR_EACH_RUN (pairs) {
+    FOR_EACH_RUN(pairs)
+    {
         combine_run_s8(shape, &a[RUN_START(pairs->a_strides)], pairs->a_strides[4],
                        &b[RUN_START(pairs->b_strides)], pairs->b_strides[4], output,
                        pairs->extents[4]);

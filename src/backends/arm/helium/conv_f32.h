@@ -46,8 +46,8 @@ KERNEL float32x4_t weigh_lanes(const struct conv_f32_shape *shape, float32x4_t s
     return vfmaq_n_f32(sums, vldrwq_f32(&weights[lane]), *input);
 }
 
-KERNEL void weigh_run(const struct conv_f32_shape *shape, struct float_sums *sums,
-                      const float *input, const float *weights, int32_t length, int32_t count)
+KERNEL void weigh_span(const struct conv_f32_shape *shape, struct float_sums *sums,
+                       const float *input, const float *weights, int32_t length, int32_t count)
 {
     for (; length > 0; length--, input++, weights += count) {
         sums->first = weigh_lanes(shape, sums->first, input, weights, 0, count);
@@ -88,11 +88,11 @@ KERNEL void convolve_block(const struct conv_f32_shape *shape, const struct floa
             &image[(window->pixel + row * shape->rows.dilation * shape->columns.inputs) * channels];
         const float *taps = &weights[(window->tap + row * shape->columns.taps) * depth * count];
         if (shape->groups == 1 && shape->columns.dilation == 1)
-            weigh_run(shape, &sums, line, taps, window->width * depth, count);
+            weigh_span(shape, &sums, line, taps, window->width * depth, count);
         else
             for (int32_t column = 0; column < window->width; column++)
-                weigh_run(shape, &sums, &line[column * shape->columns.dilation * channels],
-                          &taps[column * depth * count], depth, count);
+                weigh_span(shape, &sums, &line[column * shape->columns.dilation * channels],
+                           &taps[column * depth * count], depth, count);
     }
     finish_lanes(shape, results, sums.first, channel, count);
     finish_lanes(shape, results, sums.second, channel + 4, count - 4);
@@ -120,7 +120,7 @@ KERNEL void convolve_pixel(const struct conv_f32_shape *shape, const struct floa
     }
     /* A pass of their own keeps the longer activations from being inlined for every vector. */
     if (shape->activation.kind > CLAMP)
-        activate_run(&shape->activation, results->output, results->output, channel);
+        activate_floats(&shape->activation, results->output, results->output, channel);
 }
 
 /* Computes what conv_f32() does. */

@@ -5,7 +5,7 @@
 #include "backends/arm/helium/filters_s8.h"
 
 /* `most` is a constant that `count` does not exceed. */
-KERNEL void copy_run(int8_t *to, const int8_t *from, int32_t count, int32_t most)
+KERNEL void copy_span(int8_t *to, const int8_t *from, int32_t count, int32_t most)
 {
     do {
         mve_pred16_t active = vctp8q((uint32_t)count);
@@ -42,11 +42,11 @@ KERNEL void gather_window(const struct conv_s8_shape *shape, const int8_t *image
     int32_t to = (row * columns->taps + column) * depth;
     for (; height > 0; height--) {
         if (shape->groups == 1 && columns->dilation == 1)
-            copy_run(&patch[to], &image[from], width * depth, columns->taps * depth);
+            copy_span(&patch[to], &image[from], width * depth, columns->taps * depth);
         else
             for (int32_t i = 0; i < width; i++)
-                copy_run(&patch[to + i * depth], &image[from + i * columns->dilation * channels],
-                         depth, depth);
+                copy_span(&patch[to + i * depth], &image[from + i * columns->dilation * channels],
+                          depth, depth);
         from += rows->dilation * columns->inputs * channels;
         to += columns->taps * depth;
     }

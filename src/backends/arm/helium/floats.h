@@ -28,10 +28,13 @@ KERNEL int has_vector_form(const struct activation *activation)
     return activation->kind < SIGMOID;
 }
 
-/* "Greater" is false for a NaN, which so stays one. Helium's "less" would be true. */
+/* "Greater" is false for a NaN, which so stays one. Helium's "less" is true, and clang turns a
+ * comparison with a constant into that. */
 KERNEL float32x4_t at_least(float32x4_t x, float bound)
 {
-    return vpselq_f32(vdupq_n_f32(bound), x, vcmpgtq_f32(vdupq_n_f32(bound), x));
+    float32x4_t bounds = vdupq_n_f32(bound);
+    KEEP_APART(bounds);
+    return vpselq_f32(bounds, x, vcmpgtq_f32(bounds, x));
 }
 
 KERNEL float32x4_t at_most(float32x4_t x, float bound)

@@ -48,10 +48,19 @@ KERNEL int32x4_t rescale_lanes(const struct result *result, const struct scale_t
     return vrshlq_s32(high, shifts);
 }
 #else
+/* For a power of two, clang 14 and 19 may make this one conversion, and encode its shift wrongly.
+ */
+KERNEL float32x4_t scale_lanes(int32x4_t values, float scale)
+{
+    float32x4_t reals = vcvtq_f32_s32(values);
+    KEEP_APART(reals);
+    return vmulq_n_f32(reals, scale);
+}
+
 KERNEL int32x4_t rescale_alike(int32x4_t sums, const scale_t *scale, int32_t count)
 {
     (void)count;
-    return vcvtnq_s32_f32(vmulq_n_f32(vcvtq_f32_s32(sums), *scale));
+    return vcvtnq_s32_f32(scale_lanes(sums, *scale));
 }
 
 KERNEL int32x4_t rescale_lanes(const struct result *result, const struct scale_table *table,

@@ -26,6 +26,14 @@
 #define SETTLE(vector) __asm__ volatile("" : "+w"(vector))
 #endif
 
+/* Keeps clang from folding a vector into the instruction that reads it, where it does so wrongly.
+ */
+#ifdef __clang__
+#define KEEP_APART(vector) __asm__("" : "+w"(vector))
+#else
+#define KEEP_APART(vector) (void)0
+#endif
+
 /* Hides a variable's value from the optimiser, at no cost. A pointer then stays one register that
  * steps, and a loop's count stays a count for the loop to be predicated on. */
 #define OPAQUE(variable) __asm__("" : "+r"(variable))

@@ -82,14 +82,13 @@ KERNEL void broadcast_s8_neon(const struct binary_s8_shape *shape, const int8_t 
                               int8_t *output)
 {
     const struct broadcast *pairs = &shape->pairs;
-    const int32_t n = 0;
-    for (int32_t i = 0; i < pairs->extents[0]; i++)
-        for (int32_t j = 0; j < pairs->extents[1]; j++)
-            for (int32_t k = 0; k < pairs->extents[2]; k++)
-                for (int32_t m = 0; m < pairs->extents[3]; m++, output += pairs->extents[4])
-                    combine_line(shape, &a[PAIRED(pairs->a_strides)], pairs->a_strides[4],
-                                 &b[PAIRED(pairs->b_strides)], pairs->b_strides[4], output,
-                                 pairs->extents[4]);
+    FOR_EACH_RUN(pairs)
+    {
+        combine_line(shape, &a[RUN_START(pairs->a_strides)], pairs->a_strides[4],
+                     &b[RUN_START(pairs->b_strides)], pairs->b_strides[4], output,
+                     pairs->extents[4]);
+        output += pairs->extents[4];
+    }
 }
 
 #endif
