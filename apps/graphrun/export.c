@@ -1,13 +1,12 @@
 /* graphrun export FILE: writes a graph as C for a microcontroller. */
 #include "model.h"
+#include "paths.h"
 #include "text.h"
 
 #include "export/export.h"
 #include "formats/file.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 
 static gr_status read_flags(const environment *shared, gri_export_options *wanted, gr_error *error)
 {
@@ -110,7 +109,7 @@ static gr_status export_model(model *loaded, gri_export_options *wanted, gri_bun
         GRI_TRY(take_samples(loaded, arena, samples, error));
         bundle->samples = samples;
     }
-    if (mkdir(given->folder, 0777) != 0 && errno != EEXIST)
+    if (!make_folders(given->folder))
         return GRI_SYSTEM_FAILURE(error, given->folder, "make the folder");
     GRI_TRY(gri_bundle_save(bundle, given->folder, error));
     print_costs(bundle);

@@ -1,10 +1,11 @@
-/* The targets cortex-m4 and neon, and what their choosers share. */
+/* The targets cortex-m4, helium and neon, and what their choosers share. */
 #ifndef GRI_EXPORT_ARM_TARGETS_H
 #define GRI_EXPORT_ARM_TARGETS_H
 
 #include "export/convolution.h"
 
 extern const gri_export_target gri_cortex_m4_target;
+extern const gri_export_target gri_helium_target;
 extern const gri_export_target gri_neon_target;
 
 static inline int64_t gri_output_pixels(const gri_convolution_job *job)

@@ -2,7 +2,6 @@
 #include "export/arm_targets.h"
 #include "export/convolution.h"
 #include "export/export.h"
-#include "export/helium.h"
 #include "export/ops.h"
 
 #include <string.h>

@@ -122,7 +122,7 @@ void gri_bundle_free(gri_bundle *bundle)
     *bundle = (gri_bundle){0};
 }
 
-static gr_status save(const gri_bundle *bundle, const char *folder, const char *suffix,
+static gr_status save(const gri_bundle *bundle, const char *path,
                       bool (*write)(FILE *, const gri_bundle *), gr_error *error)
 {
     char *text = NULL;
@@ -132,8 +132,6 @@ static gr_status save(const gri_bundle *bundle, const char *folder, const char *
         return GRI_NO_MEMORY(error);
     bool is_whole = write(out, bundle) && !ferror(out);
     is_whole = fclose(out) == 0 && is_whole;
-    const char *path =
-        gri_arena_format(&bundle->plan->arena, "%s/%s%s", folder, bundle->name, suffix);
     gr_status status = is_whole && path ? gri_file_write(path, &(gri_bytes){text, bytes}, 1, error)
                                         : GRI_NO_MEMORY(error);
     free(text);
@@ -142,7 +140,22 @@ static gr_status save(const gri_bundle *bundle, const char *folder, const char *
 
 gr_status gri_bundle_save(const gri_bundle *bundle, const char *folder, gr_error *error)
 {
-    GRI_TRY(save(bundle, folder, ".c", gri_write_source, error));
-    GRI_TRY(save(bundle, folder, ".h", gri_write_header, error));
-    return bundle->samples ? save(bundle, folder, "_test.c", gri_write_self_test, error) : GR_OK;
+    static const struct {
+        const char *suffix;
+        bool (*write)(FILE *, const gri_bundle *);
+    } parts[] = {
+        {".c", gri_write_source}, {".h", gri_write_header}, {"_test.c", gri_write_self_test}};
+    const char *paths[GRI_COUNT(parts)];
+    for (size_t i = 0; i < GRI_COUNT(parts) - !bundle->samples; i++) {
+        paths[i] = gri_arena_format(&bundle->plan->arena, "%s/%s%s", folder, bundle->name,
+                                    parts[i].suffix);
+        gr_status status = save(bundle, paths[i], parts[i].write, error);
+        if (status == GR_OK)
+            continue;
+        /* A new source beside an old header would compile, and overrun the arena. */
+        while (i > 0)
+            (void)remove(paths[--i]);
+        return status;
+    }
+    return GR_OK;
 }

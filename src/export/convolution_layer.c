@@ -1,6 +1,8 @@
 /* From a gri_convolution_job to a layer: what all targets share, and the generic kernels. */
 #include "export/convolution.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* The first input that the window of that output may read. */
@@ -33,12 +35,34 @@ static size_t lead_of(const gri_convolution_job *job, int64_t block)
     return (size_t)lead * gr_type_size(job->output->tensor.type);
 }
 
+/* Of the padded axis, which a pool's last window may overhang. */
+static double span_of(const gri_window_axis *axis)
+{
+    int64_t reach = (axis->output - 1) * axis->stride + (axis->kernel - 1) * axis->dilation + 1;
+    int64_t padded = axis->pad_before + axis->input + axis->pad_after;
+    return (double)(reach > padded ? reach : padded);
+}
+
+/* Kernels find where a tap falls, in 32 bits, before they know that it is off the image. */
+static gr_status check_span(const gri_convolution_job *job, gr_error *error)
+{
+    double bytes = (double)job->batch * span_of(&job->rows) * span_of(&job->columns) *
+                   (double)job->input_channels * (double)gr_type_size(job->input->tensor.type);
+    if (bytes <= INT32_MAX)
+        return GR_OK;
+    return GRI_FAIL(error, GR_OVER_LIMIT,
+                    "with its padding, %s is too large for a bundle, whose limit is 2 GiB",
+                    gri_tensor_text(&job->input->tensor).text);
+}
+
 gri_layer gri_start_convolution(gri_lowering *lowering, const gri_convolution_job *job,
                                 int64_t block)
 {
     gri_layer layer = gri_start_layer(lowering, job->kind);
     gri_layer_read(&layer, "input", job->input);
     gri_layer_write(&layer, "output", job->output);
+    if (layer.status == GR_OK)
+        layer.status = check_span(job, lowering->error);
     layer.multiplies = (uint64_t)gr_tensor_count(&job->output->tensor) * gri_filter_length(job);
     if (block > 0 && layer.status == GR_OK) {
         layer.overwrites = 1;
@@ -49,9 +73,13 @@ gri_layer gri_start_convolution(gri_lowering *lowering, const gri_convolution_jo
 
 void gri_describe_axis(gri_layer *layer, const char *field, const gri_window_axis *axis)
 {
-    gri_layer_ints(layer, field,
-                   GR_INTS(axis->input, axis->output, axis->kernel, axis->stride, axis->dilation,
-                           axis->pad_before));
+    char text[200];
+    snprintf(text, sizeof text,
+             "{.inputs = %" PRId64 ", .outputs = %" PRId64 ", .taps = %" PRId64
+             ", .stride = %" PRId64 ", .dilation = %" PRId64 ", .padding = %" PRId64 "}",
+             axis->input, axis->output, axis->kernel, axis->stride, axis->dilation,
+             axis->pad_before);
+    gri_layer_word(layer, field, text);
 }
 
 void gri_describe_convolution(gri_layer *layer, const gri_convolution_job *job)

@@ -1,7 +1,5 @@
 /* Choosing among the kernels of backends/arm/helium, and packing their tables as each describes. */
-#include "export/helium.h"
-
-#include "export/convolution.h"
+#include "export/arm_targets.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -26,21 +24,11 @@ typedef struct filter_bank {
     size_t length;  /* of a filter */
 } filter_bank;
 
-static bool is_depthwise(const gri_convolution_job *job)
-{
-    return job->input_channels == job->groups && job->output_channels == job->groups;
-}
-
 static filter_bank bank_of(const gri_convolution_job *job, bool as_one_group)
 {
     size_t groups = as_one_group ? 1 : (size_t)job->groups;
     return (filter_bank){groups, (size_t)job->output_channels / groups,
                          (size_t)gri_filter_length(job)};
-}
-
-static int32_t weight_zero(const gri_convolution_job *job, size_t channel)
-{
-    return job->weight_zeros ? job->weight_zeros[channel] : 0;
 }
 
 /* For a kernel that multiplies the input as it is stored. Sums wrap, so this does too. */
@@ -49,7 +37,7 @@ static int32_t bias_less_input_zero(const gri_convolution_job *job, size_t chann
     const int8_t *filter = (const int8_t *)job->weights->tensor.data + channel * length;
     uint32_t bias = (uint32_t)job->biases[channel];
     for (size_t i = 0; i < length; i++)
-        bias -= (uint32_t)(job->input_zero * (filter[i] - weight_zero(job, channel)));
+        bias -= (uint32_t)(job->input_zero * (filter[i] - gri_weight_zero(job, channel)));
     return (int32_t)bias;
 }
 
@@ -62,16 +50,13 @@ static size_t place_of(size_t channel)
 
 static void describe(gri_layer *layer, const gri_convolution_job *job, size_t scale_count)
 {
-    const gri_window_axis *axes[] = {&job->rows, &job->columns};
     bool magnifies = false;
     for (int64_t i = 0; i < job->output_channels; i++)
         magnifies = magnifies || job->multipliers[i].exponent > 0;
     gri_layer_shape(layer, "helium_conv_shape");
     gri_layer_int(layer, "conv.batch", job->batch);
-    for (size_t i = 0; i < GRI_COUNT(axes); i++)
-        gri_layer_ints(layer, i == 0 ? "conv.rows" : "conv.columns",
-                       GR_INTS(axes[i]->input, axes[i]->output, axes[i]->kernel, axes[i]->stride,
-                               axes[i]->dilation, axes[i]->pad_before));
+    gri_describe_axis(layer, "conv.rows", &job->rows);
+    gri_describe_axis(layer, "conv.columns", &job->columns);
     gri_layer_int(layer, "conv.groups", job->groups);
     gri_layer_int(layer, "conv.group_inputs", job->input_channels / job->groups);
     gri_layer_int(layer, "conv.group_outputs", job->output_channels / job->groups);
@@ -99,7 +84,7 @@ static gr_status emit_depthwise(gri_lowering *lowering, const gri_convolution_jo
         size_t start = channel - lane;
         for (size_t tap = 0; tap < bank.length; tap++)
             weights[start * bank.length + tap * INTEGER_BLOCK + lane] =
-                (int16_t)(*given++ - weight_zero(job, channel));
+                (int16_t)(*given++ - gri_weight_zero(job, channel));
         size_t place = place_of(channel);
         biases[place] = job->biases[channel];
         biases[padded + place] = bias_less_input_zero(job, channel, bank.length);
@@ -186,7 +171,7 @@ static gr_status emit_filters(gri_lowering *lowering, const gri_convolution_job 
 static gr_status emit_floats(gri_lowering *lowering, const gri_convolution_job *job)
 {
     gri_layer layer = gri_start_convolution(lowering, job, 1);
-    add_weights(&layer, &job->weights->tensor, bank_of(job, is_depthwise(job)),
+    add_weights(&layer, &job->weights->tensor, bank_of(job, gri_is_depthwise_of(job, 1)),
                 (interleaving){FLOAT_BLOCK, 1, 1});
     gri_add_epilogue(&layer, &job->epilogue);
     gri_describe_convolution(&layer, job);
@@ -203,8 +188,8 @@ static gr_status convolve(gri_lowering *lowering, const gri_convolution_job *job
     if (!job->multipliers)
         return emit_floats(lowering, job);
     /* A single filter fills more lanes with its taps than with its one channel. */
-    return is_depthwise(job) && job->groups > 1 ? emit_depthwise(lowering, job)
-                                                : emit_filters(lowering, job);
+    return gri_is_depthwise_of(job, 2) ? emit_depthwise(lowering, job)
+                                       : emit_filters(lowering, job);
 }
 
 static const gri_substitute substitutes[] = {

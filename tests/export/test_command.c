@@ -15,7 +15,7 @@ static void run_program(int status, const char *arguments)
     if (is_emulated())
         skip();
     expect_exit(status, "/bin/sh", "-c",
-                "\"$GRAPHRUN_SOURCE_DIR/scripts/run-bundle\" host -Iout $0", arguments);
+                "\"$GRAPHRUN_SOURCE_DIR/scripts/run-bundle\" host-quick -Iout $0", arguments);
 }
 
 static void assert_file_has(const char *path, const char *part)
@@ -239,6 +239,31 @@ TEST(a_refusal_names_its_causes_and_writes_nothing)
     assert_int_not_equal(access("out", F_OK), 0);
 }
 
+TEST(padding_that_32_bits_cannot_count_is_refused)
+{
+    write_graph("g.json",
+                "{'graphrun': 1, 'inputs': [{'name': 'x', 'type': 'float32', 'shape': [1, 1, 1]}],"
+                " 'nodes': [{'name': 'c', 'op': 'Conv', 'inputs': ['x', 'x'], 'attributes':"
+                "  {'strides': [2000000000], 'pads': [2000000000, 2000000000]}}],"
+                " 'outputs': [{'name': 'y', 'from': 'c'}]}");
+    refuses(1, "with its padding, float32 [1, 1, 1] is too large", "export", "g.json", AS("net"));
+}
+
+TEST(the_folder_is_made_with_its_parents)
+{
+    write_product();
+    succeeds("export", "g.json", "--target", "generic", "--name", "net", "-o", "a/b/c/");
+    assert_file_has("a/b/c/net.h", "net_run");
+}
+
+TEST(no_source_is_left_whose_header_could_not_be_written)
+{
+    write_product();
+    expect_exit(0, "/bin/mkdir", "-p", "out/net.h");
+    refuses(1, "out/net.h", "export", "g.json", AS("net"));
+    assert_int_not_equal(access("out/net.c", F_OK), 0);
+}
+
 static const char firmware[] =
     "#include \"net.h\"\n#include <string.h>\n"
     "int net_user_amplify(float *x, float gain, const int64_t *offsets, int count, const char "
@@ -313,6 +338,9 @@ int main(void)
         IN_FOLDER(an_input_that_decides_a_shape_must_be_fixed),
         IN_FOLDER(names_cannot_leave_a_comment_or_collide),
         IN_FOLDER(a_refusal_names_its_causes_and_writes_nothing),
+        IN_FOLDER(padding_that_32_bits_cannot_count_is_refused),
+        IN_FOLDER(the_folder_is_made_with_its_parents),
+        IN_FOLDER(no_source_is_left_whose_header_could_not_be_written),
         IN_FOLDER(a_c_function_becomes_a_call_of_the_firmwares),
         IN_FOLDER(nodes_that_pass_different_parameters_have_a_declaration_each),
         IN_FOLDER(a_function_that_needs_the_runtime_is_refused_with_the_reason),
