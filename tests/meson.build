@@ -85,6 +85,7 @@ subdir('export')
 subdir('onnx')
 subdir('examples')
 subdir('guest')
+subdir('soak')
 subdir('fuzz')
 
 foreach name, program_sources : test_programs
