@@ -1,7 +1,7 @@
 /* graphrun bench: times a graph from its launch until its outputs are in the caller's hands. */
 #include "background.h"
-#include "destinations.h"
-#include "profile.h"
+#include "files/destinations.h"
+#include "reports/profile.h"
 #include "text.h"
 #include "times.h"
 

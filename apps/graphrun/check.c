@@ -1,8 +1,8 @@
 /* graphrun check: runs folders laid out as in ONNX's test suite. Each has a model.onnx, and folders
  * test_data_set_N that hold input_N.pb and output_N.pb. */
 #include "compare.h"
+#include "files/test_files.h"
 #include "model.h"
-#include "test_files.h"
 #include "text.h"
 
 #include "plan/report.h"

@@ -1,6 +1,6 @@
 /* graphrun devices: what nodes can be placed on. */
 #include "environment.h"
-#include "json.h"
+#include "reports/json.h"
 #include "text.h"
 
 #include <graphrun/devices.h>

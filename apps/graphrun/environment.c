@@ -1,6 +1,6 @@
 #include "environment.h"
 
-#include "quantization.h"
+#include "reports/quantization.h"
 #include "text.h"
 #include "times.h"
 

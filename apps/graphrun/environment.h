@@ -2,8 +2,8 @@
 #ifndef APP_ENVIRONMENT_H
 #define APP_ENVIRONMENT_H
 
+#include "images/recipe.h"
 #include "limit_set.h"
-#include "recipe.h"
 
 #include <graphrun/registry.h>
 

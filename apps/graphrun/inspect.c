@@ -1,10 +1,10 @@
 /* graphrun inspect: a plan's ports and steps, as a table, as JSON, or for Graphviz. */
-#include "configurations.h"
 #include "model.h"
-#include "placement.h"
-#include "quantization.h"
-#include "step_tree.h"
-#include "steps.h"
+#include "reports/configurations.h"
+#include "reports/placement.h"
+#include "reports/quantization.h"
+#include "reports/step_tree.h"
+#include "reports/steps.h"
 #include "text.h"
 
 #include "base/memory.h"

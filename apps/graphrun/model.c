@@ -1,7 +1,7 @@
 #include "model.h"
 
-#include "shapes.h"
-#include "step_tree.h"
+#include "files/shapes.h"
+#include "reports/step_tree.h"
 #include "text.h"
 #include "times.h"
 

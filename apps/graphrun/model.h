@@ -3,8 +3,8 @@
 #define APP_MODEL_H
 
 #include "environment.h"
-#include "inputs.h"
-#include "outputs.h"
+#include "files/inputs.h"
+#include "files/outputs.h"
 
 typedef struct model {
     const environment *shared;

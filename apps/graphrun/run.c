@@ -1,6 +1,6 @@
 /* graphrun FILE: runs a graph once, or on each file of a folder, and writes or describes its
  * outputs. */
-#include "destinations.h"
+#include "files/destinations.h"
 #include "streaming.h"
 
 static gr_status run_and_save(model *loaded, const label_set *labels, gr_error *error)

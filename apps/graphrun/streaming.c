@@ -1,11 +1,11 @@
 /* The main thread reads and writes files while the workers compute the frames in between. */
 #include "streaming.h"
 
-#include "destinations.h"
-#include "input_file.h"
-#include "listing.h"
-#include "paths.h"
-#include "progress.h"
+#include "files/destinations.h"
+#include "files/input_file.h"
+#include "files/listing.h"
+#include "files/paths.h"
+#include "reports/progress.h"
 #include "text.h"
 
 #include "base/memory.h"

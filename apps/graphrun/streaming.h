@@ -3,7 +3,7 @@
 #define APP_STREAMING_H
 
 #include "model.h"
-#include "results.h"
+#include "reports/results.h"
 
 /* For a model that has only been loaded. A bad file is reported and the rest go on; the call then
  * fails at the end. */

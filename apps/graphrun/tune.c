@@ -1,7 +1,7 @@
 /* graphrun tune FILE: searches for configurations that trade accuracy for speed. */
-#include "destinations.h"
-#include "front.h"
-#include "sample_files.h"
+#include "files/destinations.h"
+#include "files/sample_files.h"
+#include "reports/front.h"
 #include "text.h"
 
 #include <math.h>

@@ -30,7 +30,6 @@ page_header = configure_file(
 simulations_library = static_library(
   'simulations',
   files(
-    '../graphrun/text.c',
     'bound.c',
     'compare.c',
     'document.c',
@@ -49,7 +48,7 @@ simulations_library = static_library(
     'workflow_file.c',
   ),
   page_header,
-  dependencies: simulator_dep,
+  dependencies: [common_dep, simulator_dep],
   gnu_symbol_visibility: 'hidden',
 )
 

@@ -1,6 +1,6 @@
 #include "output.h"
 
-#include "../graphrun/text.h"
+#include "text.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include "comparison.h"
 #include "output.h"
 
-#include "../graphrun/text.h"
+#include "text.h"
 
 #include <inttypes.h>
 

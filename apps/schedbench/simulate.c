@@ -3,7 +3,7 @@
 #include "plugins.h"
 #include "trial.h"
 
-#include "../graphrun/text.h"
+#include "text.h"
 
 static void print_json(const trial *attempt, const gr_policy *policy, const outcome *result)
 {
