@@ -6,6 +6,7 @@ cold_sources = []
 kernel_libraries = []
 
 subdir('base')
+subdir('stores')
 subdir('graph')
 subdir('nodes')
 subdir('sched')
@@ -13,6 +14,7 @@ subdir('backends')
 subdir('plan')
 subdir('run')
 subdir('costs')
+subdir('compile')
 subdir('formats')
 
 cold_library = static_library(

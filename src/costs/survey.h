@@ -3,9 +3,9 @@
 #ifndef GRI_COSTS_SURVEY_H
 #define GRI_COSTS_SURVEY_H
 
-#include "base/costs.h"
 #include "costs/search.h"
 #include "run/runtime.h"
+#include "stores/costs.h"
 
 /* It points into itself, so it must stay where it was made. */
 typedef struct gri_survey {

@@ -2,8 +2,8 @@
 #ifndef GRI_FORMATS_CONFIGURATIONS_FILE_H
 #define GRI_FORMATS_CONFIGURATIONS_FILE_H
 
-#include "base/configurations.h"
 #include "formats/file.h"
+#include "stores/configurations.h"
 
 enum {
     GRI_CONFIGURATIONS_FORMAT = 1, /* which every later release must read */

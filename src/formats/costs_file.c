@@ -2,9 +2,9 @@
  * one that a release does not ask for is merely kept. */
 #include "formats/costs_file.h"
 
-#include "base/costs.h"
 #include "formats/json.h"
 #include "formats/signature.h"
+#include "stores/costs.h"
 
 #include <string.h>
 

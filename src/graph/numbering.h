@@ -6,8 +6,8 @@
 #ifndef GRI_GRAPH_NUMBERING_H
 #define GRI_GRAPH_NUMBERING_H
 
-#include "base/configurations.h"
 #include "graph/graph.h"
+#include "stores/configurations.h"
 
 typedef struct gri_numbered_op {
     gri_hpvm_op op;

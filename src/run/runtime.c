@@ -1,9 +1,9 @@
 #include "run/runtime.h"
 
 #include "backends/backend.h"
-#include "base/costs.h"
 #include "base/sized.h"
 #include "sched/topology.h"
+#include "stores/costs.h"
 
 #include <uv.h>
 
@@ -122,4 +122,13 @@ int gr_runtime_threads(const gr_runtime *runtime)
 const char *gr_runtime_instruction_set(const gr_runtime *runtime)
 {
     return runtime->instruction_set;
+}
+
+void gr_plan_destroy(gr_plan *plan)
+{
+    if (!plan || atomic_fetch_sub(&plan->references, 1) != 1)
+        return;
+    gr_runtime *runtime = plan->runtime;
+    gri_plan_free(plan);
+    gr_runtime_destroy(runtime);
 }

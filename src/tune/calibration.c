@@ -3,7 +3,7 @@
 
 #include <graphrun/run.h>
 
-#include "run/compile.h"
+#include "compile/compile.h"
 #include "tune/histogram.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 
 #include <graphrun/plan.h>
 
-#include "base/configurations.h"
+#include "stores/configurations.h"
 
 enum {
     GRI_FEWEST_SAMPLES = 20,

@@ -4,8 +4,8 @@
 #include "support/ledger.h"
 #include "support/test_device.h"
 
-#include "base/costs.h"
 #include "costs/units.h"
+#include "stores/costs.h"
 
 #include <string.h>
 

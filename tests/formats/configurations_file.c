@@ -1,7 +1,7 @@
 /* Reading and writing HPVM's configuration files. */
 #include "sandbox.h"
 
-#include "base/configurations.h"
+#include "stores/configurations.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The file of measured costs. */
 #include "formats/sandbox.h"
 
-#include "base/costs.h"
+#include "stores/costs.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "knob_rig.h"
 
 #include "backends/backend.h"
-#include "base/configurations.h"
 #include "graph/numbering.h"
+#include "stores/configurations.h"
 #include "support/backends.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* What is behind gr_configurations, and HPVM's words for it. */
-#ifndef GRI_BASE_CONFIGURATIONS_H
-#define GRI_BASE_CONFIGURATIONS_H
+#ifndef GRI_STORES_CONFIGURATIONS_H
+#define GRI_STORES_CONFIGURATIONS_H
 
 #include <graphrun/configurations.h>
 

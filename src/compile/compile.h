@@ -1,6 +1,6 @@
 /* Compiling, for our own programs. */
-#ifndef GRI_RUN_COMPILE_H
-#define GRI_RUN_COMPILE_H
+#ifndef GRI_COMPILE_COMPILE_H
+#define GRI_COMPILE_COMPILE_H
 
 #include "plan/plan.h"
 

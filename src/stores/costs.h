@@ -1,6 +1,6 @@
 /* The store behind gr_costs: for each device, a table from what was done to how long it took. */
-#ifndef GRI_BASE_COSTS_H
-#define GRI_BASE_COSTS_H
+#ifndef GRI_STORES_COSTS_H
+#define GRI_STORES_COSTS_H
 
 #include <graphrun/costs.h>
 

@@ -1,6 +1,6 @@
 /* HPVM's names for ops, and its numbers for knobs. */
-#include "base/configurations.h"
 #include "base/names.h"
+#include "stores/configurations.h"
 
 #include <string.h>
 

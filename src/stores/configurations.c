@@ -1,4 +1,4 @@
-#include "base/configurations.h"
+#include "stores/configurations.h"
 
 #include "base/names.h"
 #include "base/sized.h"

@@ -1,6 +1,6 @@
 /* Compiling a graph into a plan: deciding which variants it has, and running the passes for each.
  */
-#include "run/compile.h"
+#include "compile/compile.h"
 
 #include "base/sized.h"
 #include "costs/choose.h"
@@ -308,13 +308,4 @@ gr_status gr_compile_and_destroy(gr_runtime *runtime, gr_graph *graph,
     gr_status status = compile(runtime, graph, true, options, &(gri_placement){0}, plan, error);
     gr_graph_destroy(graph);
     return status;
-}
-
-void gr_plan_destroy(gr_plan *plan)
-{
-    if (!plan || atomic_fetch_sub(&plan->references, 1) != 1)
-        return;
-    gr_runtime *runtime = plan->runtime;
-    gri_plan_free(plan);
-    gr_runtime_destroy(runtime);
 }

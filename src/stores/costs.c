@@ -1,4 +1,4 @@
-#include "base/costs.h"
+#include "stores/costs.h"
 
 #include <math.h>
 #include <string.h>

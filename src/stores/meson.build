@@ -1,0 +1,1 @@
+sources += files('configurations.c', 'costs.c', 'knob_numbers.c')
