@@ -1,6 +1,6 @@
 /* graphrun export FILE: writes a graph as C for a microcontroller. */
+#include "files/paths.h"
 #include "model.h"
-#include "paths.h"
 #include "text.h"
 
 #include "export/export.h"
