@@ -1,4 +1,10 @@
-image_libraries = [dependency('libpng'), dependency('libturbojpeg')]
+if with_images
+  image_libraries = [libpng, libturbojpeg]
+  decoders = files('images/jpeg_image.c', 'images/png_image.c')
+else
+  image_libraries = []
+  decoders = files('images/no_decoders.c')
+endif
 
 graphrun_program = executable(
   'graphrun',
@@ -35,11 +41,10 @@ graphrun_program = executable(
     'files/test_files.c',
     'images/image.c',
     'images/image_input.c',
-    'images/jpeg_image.c',
     'images/orientation.c',
-    'images/png_image.c',
     'images/recipe.c',
     'images/resample.c',
+    'images/signatures.c',
     'reports/classes.c',
     'reports/configurations.c',
     'reports/front.c',
@@ -54,6 +59,7 @@ graphrun_program = executable(
     'reports/steps.c',
     'reports/summary.c',
   ),
+  decoders,
   onnx_schema[1],
   dependencies: [common_dep, export_dep, tune_dep, image_libraries],
   # A plug-in must call the copy of the library that is in the program. So all of that is linked and

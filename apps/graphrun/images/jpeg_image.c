@@ -12,14 +12,6 @@ enum {
     APPLICATION_1 = 0xe1,
 };
 
-/* The fourth byte tells it from raw pixels that happen to start in the same way. */
-bool is_jpeg(const gri_file *file)
-{
-    const uint8_t *bytes = (const uint8_t *)file->data;
-    return file->bytes > 3 && memcmp(bytes, "\xff\xd8\xff", 3) == 0 && bytes[3] >= LOWEST_SEGMENT &&
-           bytes[3] != MARKER;
-}
-
 /* Walks the segments that come before the pixels, noting the EXIF block. Tells whether the image
  * has its end, as the decoder would make up the rest; a thumbnail's end does not count. */
 static bool survey_segments(const gri_file *file, gri_bytes *exif)

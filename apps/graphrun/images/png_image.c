@@ -4,14 +4,6 @@
 #include <png.h>
 #include <string.h>
 
-static const char signature[] = "\x89PNG\r\n\x1a\n";
-
-bool is_png(const gri_file *file)
-{
-    return file->bytes >= strlen(signature) &&
-           memcmp(file->data, signature, strlen(signature)) == 0;
-}
-
 static void fail(png_structp png, const char *message)
 {
     gri_error_set(png_get_error_ptr(png), GR_INVALID, "cannot decode the PNG image: %s", message);
