@@ -10,7 +10,7 @@
 static gr_status perform(const options *given, const command *commands, gr_error *error)
 {
     if (given->help) {
-        print_help();
+        print_help(given->command);
         return GR_OK;
     }
     if (given->version) {

@@ -6,6 +6,7 @@ schedbench_library = static_library(
     'bodies.c',
     'dag.c',
     'entry.c',
+    'flags.c',
     'help.c',
     'options.c',
     'peer_main.c',

@@ -1,10 +1,10 @@
 #include "options.h"
 
-#include "document.h"
+#include "flags.h"
 
 #include <graphrun/runtime.h>
 
-#include "sched/problem.h"
+#include "base/error.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -15,79 +15,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_TASKS = 10000000,
-    MAX_TASK_NS = 1000000000,
-    MAX_RUNS = 10000000,
-    MAX_FRAMES = 1000000,
-    MAX_SEEDS = 100000,
-};
-
 /* What getopt_long returns. The flags follow the characters, in the order of their table. */
 enum {
     OPERAND = 1,
     MISSING_VALUE = ':',
     HELP_LETTER = 'h',
     FIRST_FLAG = UCHAR_MAX + 1,
-};
-
-/* Where a flag applies. */
-enum {
-    RUN = 1,
-    SIMULATE = 2,
-    COMPARE = 4,
-    SIMULATIONS = SIMULATE | COMPARE,
-    ANYWHERE = RUN | SIMULATIONS,
-    GENERATED_ONLY = 8,
-};
-
-typedef enum value_type {
-    SWITCH,
-    TEXT,
-    WORDS,
-    WHOLE,
-    REAL,
-    SEED,
-    SHAPE,
-} value_type;
-
-typedef struct flag {
-    const char *name;
-    int scope;
-    value_type type;
-    size_t offset;
-    double minimum;
-    double maximum;
-} flag;
-
-#define FIELD(name) offsetof(options, name)
-
-static const flag flags[] = {
-    {"policy", ANYWHERE, WORDS, FIELD(policies)},
-    {"plugin", ANYWHERE, WORDS, FIELD(plugins)},
-    {"json", ANYWHERE, SWITCH, FIELD(json)},
-    {"help", ANYWHERE, SWITCH, FIELD(help)},
-    {"version", ANYWHERE, SWITCH, FIELD(version)},
-    {"shape", ANYWHERE | GENERATED_ONLY, SHAPE, FIELD(form)},
-    {"tasks", ANYWHERE | GENERATED_ONLY, WHOLE, FIELD(tasks), 1, MAX_TASKS},
-    {"task-cost", SIMULATIONS | GENERATED_ONLY, REAL, FIELD(task_cost), 0, MAX_AMOUNT},
-    {"edge-cost", SIMULATIONS | GENERATED_ONLY, REAL, FIELD(edge_cost), 0, MAX_AMOUNT},
-    {"edge-bytes", SIMULATIONS | GENERATED_ONLY, REAL, FIELD(edge_bytes), 0, MAX_AMOUNT},
-    {"task-ns", RUN, WHOLE, FIELD(task_ns), 0, MAX_TASK_NS},
-    {"threads", ANYWHERE, WHOLE, FIELD(threads), 0, GR_MAX_THREADS},
-    {"runs", RUN, WHOLE, FIELD(runs), 1, MAX_RUNS},
-    {"costs", SIMULATIONS, TEXT, FIELD(costs)},
-    {"machine", SIMULATIONS, TEXT, FIELD(machine)},
-    {"processors", SIMULATIONS, WHOLE, FIELD(processors), 1, GRI_MAX_PROCESSORS},
-    {"period", SIMULATIONS, REAL, FIELD(period), MIN_RATE, MAX_AMOUNT},
-    {"deadline", SIMULATIONS, REAL, FIELD(deadline), 0, MAX_AMOUNT},
-    {"frames", SIMULATIONS, WHOLE, FIELD(frames), 1, MAX_FRAMES},
-    {"seed", ANYWHERE, SEED, FIELD(seed)},
-    {"noise", SIMULATIONS, REAL, FIELD(noise), 0, 1},
-    {"seeds", COMPARE, WHOLE, FIELD(seeds), 1, MAX_SEEDS},
-    {"baseline", COMPARE, WORDS, FIELD(baseline)},
-    {"csv", COMPARE, SWITCH, FIELD(csv)},
-    {"html", COMPARE, TEXT, FIELD(html)},
 };
 
 /* ---- Values */
@@ -184,8 +117,14 @@ static gr_status parse_operand(const char *word, options *given, gr_error *error
 
 static gr_status parse_word(int found, const char *word, options *given, gr_error *error)
 {
-    if (found >= FIRST_FLAG)
-        return parse_value(&flags[found - FIRST_FLAG], given, error);
+    if (found >= FIRST_FLAG) {
+        const flag *row = &flags[found - FIRST_FLAG];
+        /* getopt_long takes abbreviations, which a new flag could make ambiguous. */
+        if (strcspn(word, "=") != strlen("--") + strlen(row->name))
+            return GRI_FAIL(error, WRONG_CALL, "unknown flag '%s'; did you mean '--%s'?", word,
+                            row->name);
+        return parse_value(row, given, error);
+    }
     switch (found) {
     case OPERAND:
         return parse_operand(word, given, error);
@@ -203,18 +142,15 @@ static gr_status parse_word(int found, const char *word, options *given, gr_erro
 
 static gr_status check_scopes(const options *given, const bool *is_given, gr_error *error)
 {
-    static const char *const names[] = {
-        [RUN] = "run", [SIMULATE] = "simulate", [COMPARE] = "compare"};
-    for (int scope = RUN; scope <= COMPARE; scope *= 2) {
-        if (strcmp(given->command, names[scope]) != 0)
-            continue;
-        for (size_t i = 0; i < GRI_COUNT(flags); i++)
-            if (is_given[i] && !(flags[i].scope & scope))
-                return GRI_FAIL(error, WRONG_CALL, "--%s is not a flag of '%s'", flags[i].name,
-                                given->command);
-        if (scope != COMPARE && given->policies.count > 1)
-            return GRI_FAIL(error, WRONG_CALL, "'%s' takes one --policy", given->command);
-    }
+    const usage *chosen = find_usage(given->command);
+    if (!chosen)
+        return GR_OK;
+    for (size_t i = 0; i < FLAG_COUNT; i++)
+        if (is_given[i] && !(flags[i].scope & chosen->scope))
+            return GRI_FAIL(error, WRONG_CALL, "--%s is not a flag of '%s'", flags[i].name,
+                            given->command);
+    if (chosen->scope != COMPARE && given->policies.count > 1)
+        return GRI_FAIL(error, WRONG_CALL, "'%s' takes one --policy", given->command);
     return GR_OK;
 }
 
@@ -234,9 +170,9 @@ static const options defaults = {
 gr_status parse_options(int argc, char **argv, options *given, gr_error *error)
 {
     *given = defaults;
-    bool is_given[GRI_COUNT(flags)] = {0};
-    struct option known[GRI_COUNT(flags) + 1] = {0};
-    for (size_t i = 0; i < GRI_COUNT(flags); i++) {
+    bool is_given[FLAG_COUNT] = {0};
+    struct option known[FLAG_COUNT + 1] = {0};
+    for (size_t i = 0; i < FLAG_COUNT; i++) {
         int argument = flags[i].type == SWITCH ? no_argument : required_argument;
         known[i] = (struct option){flags[i].name, argument, NULL, FIRST_FLAG + (int)i};
     }
@@ -252,5 +188,5 @@ gr_status parse_options(int argc, char **argv, options *given, gr_error *error)
     }
     while (optind < argc)
         GRI_TRY(parse_operand(argv[optind++], given, error));
-    return given->command && !given->help ? check_scopes(given, is_given, error) : GR_OK;
+    return given->help ? GR_OK : check_scopes(given, is_given, error);
 }

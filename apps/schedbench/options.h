@@ -56,7 +56,8 @@ typedef struct options {
 
 /* Refuses a flag or an operand that the command has no use for. */
 gr_status parse_options(int argc, char **argv, options *given, gr_error *error);
-void print_help(void);
+/* Of that command; of them all if it is NULL or unknown. */
+void print_help(const char *command);
 
 gr_status run_command(const options *given, gr_error *error);
 gr_status simulate_command(const options *given, gr_error *error);

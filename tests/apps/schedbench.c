@@ -4,6 +4,7 @@
 #include <graphrun/policy.h>
 
 #include <math.h>
+#include <string.h>
 
 #define RUN(shape, tasks, task_ns)                                                                 \
     SCHEDBENCH, "run", "--shape", shape, "--tasks", tasks, "--task-ns", task_ns
@@ -82,10 +83,12 @@ TEST(any_policy_keeps_the_order_of_the_edges)
 TEST(help_and_version_need_no_command)
 {
     expect_exit(0, SCHEDBENCH, "--help");
+    assert_contains(printed, "  schedbench simulate ");
+    expect_exit(0, SCHEDBENCH, "run", "-h");
     assert_contains(printed, "Usage: schedbench run");
     assert_contains(printed, "  fork-join ");
-    expect_exit(0, SCHEDBENCH, "run", "-h");
     assert_contains(printed, "--task-ns T");
+    assert_null(strstr(printed, "--machine"));
     expect_exit(0, SCHEDBENCH, "--version");
     assert_contains(printed, gr_version());
 }
@@ -107,6 +110,7 @@ TEST(a_wrong_call_is_explained)
     is_wrong_call("--runs needs a value", RUN("tree", "3", "0"), "--runs");
     is_wrong_call("takes no value", RUN("tree", "3", "0"), "--json=yes");
     is_wrong_call("unknown flag '--fast'", RUN("tree", "3", "0"), "--fast");
+    is_wrong_call("'--thr=2'; did you mean '--threads'?", RUN("tree", "3", "0"), "--thr=2");
     is_wrong_call("unknown flag '-xy'", RUN("tree", "3", "0"), "-xy");
     is_wrong_call("unexpected argument 'more'", RUN("tree", "3", "0"), "more");
     is_wrong_call("unexpected argument '--json'", RUN("tree", "3", "0"), "--", "--json");
