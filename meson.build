@@ -70,6 +70,7 @@ zlib = dependency('zlib', required: benchmarks)
 
 if programs.allowed()
   subdir('apps')
+  subdir('man')
 endif
 if examples.allowed()
   subdir('examples')

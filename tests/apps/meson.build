@@ -44,6 +44,23 @@ foreach name : [
   )
 endforeach
 
+test(
+  'apps_help',
+  executable('test_apps_help', 'test_help.c', link_with: spawn_support, dependencies: test_dep),
+  depends: [graphrun_program, schedbench_program],
+  env: test_environment,
+  timeout: 300,
+)
+
+if not meson.is_cross_build()
+  test(
+    'man_pages',
+    find_program('python3'),
+    args: [files('../../scripts/write_man_pages.py'), '--check', meson.project_build_root()],
+    depends: [graphrun_program, schedbench_program],
+  )
+endif
+
 if add_languages('cpp', required: get_option('cplusplus'), native: false)
   program = executable(
     'test_cplusplus',
