@@ -127,7 +127,8 @@ static void assert_numbered(const char *expected)
     for (size_t i = 0; i < numbering.nodes.count; i++)
         for (int op = 0; op < numbering.nodes.items[i].op_count; op++) {
             size_t index = numbering.nodes.items[i].first_op + (size_t)op;
-            gri_error_append(&text, "%s%s", op > 0 ? "+" : &" "[i == 0],
+            const char *gap = i > 0 ? " " : "";
+            gri_error_append(&text, "%s%s", op > 0 ? "+" : gap,
                              gri_hpvm_op_names[numbering.ops.items[index].op]);
         }
     gri_arena_free(&arena);
