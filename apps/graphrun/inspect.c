@@ -3,7 +3,6 @@
 #include "reports/configurations.h"
 #include "reports/placement.h"
 #include "reports/quantization.h"
-#include "reports/step_tree.h"
 #include "reports/steps.h"
 #include "text.h"
 
@@ -66,10 +65,10 @@ static void visit_rows(columns *widths, const gr_plan *plan, const char *prefix)
     const gri_plan_report *report = gri_plan_describe(plan);
     for (size_t i = 0; i < report->step_count; i++) {
         char *number = format_text("%s%zu", prefix, i);
-        char *output = format_text("%s%s", is_dynamic_step(plan, i) ? "dynamic: " : "",
+        char *output = format_text("%s%s", gri_is_dynamic_step(plan, i) ? "dynamic: " : "",
                                    output_text(&report->steps[i]).text);
         visit_row(widths, number, &report->steps[i], output);
-        child_plans children = children_of(plan, i);
+        gri_child_plans children = gri_children_of(plan, i);
         for (size_t j = 0; j < children.count; j++) {
             char *inner = format_text("%s.%s.", number, children.items[j].role);
             visit_rows(widths, children.items[j].plan, inner);
@@ -143,11 +142,11 @@ static void add_steps(cJSON *array, const gr_plan *plan)
         cJSON *object = json_add_object(array, NULL);
         add_step_facts(object, step);
         json_add_text(object, "reason", step->reason);
-        json_add_bool(object, "dynamic", is_dynamic_step(plan, i));
+        json_add_bool(object, "dynamic", gri_is_dynamic_step(plan, i));
         cJSON *after = json_add_array(object, "after");
         for (size_t j = 0; j < step->after_count; j++)
             json_add_number(after, NULL, step->after[j]);
-        child_plans children = children_of(plan, i);
+        gri_child_plans children = gri_children_of(plan, i);
         for (size_t j = 0; j < children.count; j++)
             add_steps(json_add_array(object, children.items[j].role), children.items[j].plan);
     }
@@ -211,7 +210,7 @@ static void print_dot_box(const gri_step_report *step, const char *id, bool is_d
 static void print_dot_steps(const gr_plan *plan, const char *prefix);
 
 /* Edges that come from outside a cluster must be written outside it. */
-static void print_dot_cluster(const char *parent, child_plan child)
+static void print_dot_cluster(const char *parent, gri_child_plan child)
 {
     char *prefix = format_text("%s_%s", parent, child.role);
     printf("  subgraph cluster_%s {\n  label=\"%s\";\n", prefix, child.role);
@@ -230,10 +229,10 @@ static void print_dot_steps(const gr_plan *plan, const char *prefix)
     for (size_t i = 0; i < report->step_count; i++) {
         const gri_step_report *step = &report->steps[i];
         char *id = format_text("%s%zu", prefix, i);
-        print_dot_box(step, id, is_dynamic_step(plan, i));
+        print_dot_box(step, id, gri_is_dynamic_step(plan, i));
         for (size_t j = 0; j < step->after_count; j++)
             printf("  %s%" PRIu32 " -> %s;\n", prefix, step->after[j], id);
-        child_plans children = children_of(plan, i);
+        gri_child_plans children = gri_children_of(plan, i);
         for (size_t j = 0; j < children.count; j++)
             print_dot_cluster(id, children.items[j]);
         free(id);

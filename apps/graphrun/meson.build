@@ -55,7 +55,6 @@ graphrun_program = executable(
     'reports/progress.c',
     'reports/quantization.c',
     'reports/results.c',
-    'reports/step_tree.c',
     'reports/steps.c',
     'reports/summary.c',
   ),

@@ -1,7 +1,6 @@
 #include "model.h"
 
 #include "files/shapes.h"
-#include "reports/step_tree.h"
 #include "text.h"
 #include "times.h"
 
@@ -143,7 +142,7 @@ static bool has_dynamic_steps(const gr_plan *plan)
 {
     const gri_plan_report *report = gri_plan_describe(plan);
     for (size_t i = 0; i < report->step_count; i++)
-        if (is_dynamic_step(plan, i))
+        if (gri_is_dynamic_step(plan, i))
             return true;
     return false;
 }

@@ -36,14 +36,14 @@ static gr_status make_variant(order *wanted, const char *name, gri_assignment mo
     GRI_TRY(gri_plan_make(&wanted->runtime->venue, &subject, &wanted->options, variant, error));
     wanted->budget = budget;
     (*variant)->runtime = wanted->runtime;
-    (*variant)->variant_name = name;
+    (*variant)->variant.name = name;
     if (!wanted->configuration)
         return GR_OK;
-    gr_configuration *followed = &(*variant)->configuration;
+    gr_configuration *followed = &(*variant)->variant.configuration;
     *followed = wanted->configuration->stated;
     followed->name = gri_arena_string(&(*variant)->arena, followed->name);
     if (!name)
-        (*variant)->variant_name = followed->name;
+        (*variant)->variant.name = followed->name;
     if (followed->name)
         return GR_OK;
     gri_plan_free(*variant);
@@ -104,7 +104,7 @@ static gr_status add_device_variant(order *wanted, gr_plan *plan, const gri_devi
         return GRI_NO_MEMORY(error);
     gr_plan *variant;
     GRI_TRY(make_variant(wanted, name, movable, is_last, &variant, error));
-    variant->variant_device = device;
+    variant->variant.device = device;
     bool is_of_use = gri_count_device_steps(variant, device) > gri_count_device_steps(plan, device);
     gr_status status = is_of_use ? adopt_variant(plan, variant, error) : GR_OK;
     if (!is_of_use || status != GR_OK)
@@ -208,7 +208,7 @@ static gr_status gather_warnings(order *wanted, gr_plan *plan)
             if (variant == plan)
                 continue;
             warning = gri_arena_format(&plan->arena, "in the configuration '%s', %s",
-                                       variant->variant_name, warning);
+                                       variant->variant.name, warning);
             if (!warning || !GRI_PUSH(&plan->arena, &plan->warnings, warning))
                 return GRI_NO_MEMORY(wanted->error);
         }

@@ -2,7 +2,9 @@
 #ifndef GRI_COMPILE_COMPILE_H
 #define GRI_COMPILE_COMPILE_H
 
-#include "plan/plan.h"
+#include <graphrun/plan.h>
+
+#include "plan/placement.h"
 
 /* As gr_compile, with every variant starting from `placement`. */
 gr_status gri_compile_placed(gr_runtime *runtime, const gr_graph *graph,

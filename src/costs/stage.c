@@ -40,7 +40,7 @@ gr_status gri_stage_open(const gri_survey *survey, gri_rehearsal *rehearsal,
     stage->plan->runtime = runtime;
     if (rehearsal->kind == GRI_OUTLINING)
         return GR_OK;
-    stage->plan->variant_name = "rehearsal";
+    stage->plan->variant.name = "rehearsal";
     GRI_TRY(gri_make_balance(stage->plan, error));
     GRI_TRY(make_up_inputs(stage, error));
     return gr_run_create(stage->plan, &stage->run, error);

@@ -2,6 +2,7 @@
 #include "export/export.h"
 
 #include "formats/file.h"
+#include "plan/make.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -108,24 +108,31 @@ struct gri_leaf {
     size_t wait_count;
     const gri_constant *initial; /* of a delay edge */
 
-    /* Set by the passes. */
-    struct gri_emitted *step; /* of a leaf that is no op */
+    size_t position; /* in the flat graph's list */
+
+    /* Set when it is checked and its shapes are inferred. */
     const struct gri_op *op;
     void *parameters; /* what the op's shape rule worked out */
     size_t scratch_bytes;
     double flops;
-    bool replaces_a_copy; /* a pass has made it a view, which its node is not */
-    bool is_rewritten;    /* a pass has made it, and its node's attributes do not describe it */
     bool writes_callers_memory; /* it is a C function with an in-out port that may */
     bool may_leave_host;        /* it is a C function that a device could stand in for */
+
+    /* Set by the passes that rewrite. */
+    bool replaces_a_copy;                   /* it has been made a view, which its node is not */
+    bool is_rewritten;                      /* its node's attributes do not describe it */
     const gri_approximation *approximation; /* NULL if it is exact */
+
+    /* Set when it is placed. */
     const struct gri_backend *backend;
-    gri_cores cores;               /* if that is on the host */
-    const char *reason;            /* for that back end, in the plan's arena */
+    gri_cores cores;    /* if that is on the host */
+    const char *reason; /* for that back end, in the plan's arena */
+
+    /* Set by fusing and lowering. */
     struct gri_epilogue *epilogue; /* what was fused into it, or NULL */
     gri_leaf *fused;               /* the next of the leaves that it has absorbed */
     gri_leaf *chained; /* the maker of its first input, if that is lowered with it and not listed */
-    size_t position;
+    struct gri_emitted *step; /* of a leaf that is no op */
 
     /* Set for the hint `auto`. */
     size_t automatic_rank; /* from 1, among the leaves whose hints lead to it; or 0 */

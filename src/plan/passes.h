@@ -3,7 +3,7 @@
 #define GRI_PLAN_PASSES_H
 
 #include "backends/backend.h"
-#include "plan/plan.h"
+#include "plan/make.h"
 
 typedef struct gri_compilation {
     const gri_venue *venue;

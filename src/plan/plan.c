@@ -69,16 +69,11 @@ const gr_plan *gri_variant_plan(const gr_plan *plan, int index)
 const char *gr_plan_variant(const gr_plan *plan, int index)
 {
     const gr_plan *variant = gri_variant_plan(plan, index);
-    return variant ? variant->variant_name : NULL;
+    return variant ? variant->variant.name : NULL;
 }
 
 const char *gr_plan_warning(const gr_plan *plan, int index)
 {
     bool exists = plan && index >= 0 && (size_t)index < plan->warnings.count;
     return exists ? plan->warnings.items[index] : NULL;
-}
-
-const gri_plan_report *gri_plan_describe(const gr_plan *plan)
-{
-    return &plan->report;
 }

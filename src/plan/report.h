@@ -55,4 +55,24 @@ const gri_plan_report *gri_plan_describe(const gr_plan *plan);
 /* A variant, as a plan to describe; the first is `plan`. NULL past the last. */
 const gr_plan *gri_variant_plan(const gr_plan *plan, int index);
 
+/* Its name, or NULL. */
+const char *gri_followed_configuration(const gr_plan *plan);
+
+/* The plans that the step of a map or an If runs. */
+typedef struct gri_child_plan {
+    const char *role; /* "each" under a map; "then" or "else" under an If */
+    const gr_plan *plan;
+} gri_child_plan;
+
+typedef struct gri_child_plans {
+    gri_child_plan items[2];
+    size_t count;
+} gri_child_plans;
+
+/* A branch that is never taken has no plan. */
+gri_child_plans gri_children_of(const gr_plan *plan, size_t step);
+
+/* Whether the shape of one of its inputs or outputs is known only in a run. */
+bool gri_is_dynamic_step(const gr_plan *plan, size_t step);
+
 #endif

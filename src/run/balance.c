@@ -62,7 +62,7 @@ static gri_workload *home_of(const gr_plan *plan, const gr_plan *variant, const 
     for (size_t i = 0; plan->variants.count == 0 && i < needs->count; i++)
         if (needs->items[i].device->opened.kind != GR_CPU)
             return needs->items[i].load;
-    return load_of(plan->runtime, variant->variant_device);
+    return load_of(plan->runtime, variant->variant.device);
 }
 
 gr_status gri_make_balance(gr_plan *plan, gr_error *error)

@@ -2,7 +2,7 @@
 #ifndef GRI_RUN_RUNTIME_H
 #define GRI_RUN_RUNTIME_H
 
-#include "plan/plan.h"
+#include "plan/make.h"
 #include "run/choice.h"
 #include "sched/scheduler.h"
 

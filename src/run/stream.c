@@ -17,7 +17,7 @@ static int default_in_flight(const gr_stream *stream)
 {
     int places = 1;
     for (size_t i = 0; i < stream->plan->variants.count; i++)
-        places += stream->plan->variants.items[i]->variant_device != NULL;
+        places += stream->plan->variants.items[i]->variant.device != NULL;
     bool wants_fresh = stream->options.drop_oldest || stream->options.drop_late;
     return places * (places == 1 || wants_fresh ? DEFAULT_FRAMES : FRAMES_PER_PLACE);
 }
@@ -67,16 +67,17 @@ static gr_status set_up_controller(gr_stream *stream, gr_error *error)
     if (!plan->is_configured)
         return GRI_FAIL(error, GR_INVALID,
                         "a stream's max_loss needs a plan whose variants are configurations");
-    if (!gri_is_within_loss(plan->configuration.loss, max_loss))
+    if (!gri_is_within_loss(plan->variant.configuration.loss, max_loss))
         return GRI_FAIL(error, GR_INVALID,
                         "the plan's first configuration, '%s', loses %g points, and max_loss is %g",
-                        plan->configuration.name, plan->configuration.loss, max_loss);
+                        plan->variant.configuration.name, plan->variant.configuration.loss,
+                        max_loss);
     int count = (int)gri_max(1, plan->variants.count);
     gri_rung *rungs = GRI_NEW(&stream->arena, gri_rung, (size_t)count);
     if (!rungs)
         return GRI_NO_MEMORY(error);
     for (int i = 0; i < count; i++) {
-        const gr_configuration *stated = &gri_variant_plan(plan, i)->configuration;
+        const gr_configuration *stated = &gri_variant_plan(plan, i)->variant.configuration;
         rungs[i] = (gri_rung){i, stated->speedup, stated->loss};
     }
     stream->controller = gri_make_controller(rungs, count, max_loss);

@@ -32,7 +32,7 @@ gr_status gri_choose_and_feed(gr_run *run, int pinned, const gr_tensor *inputs, 
 
 const char *gr_run_variant(const gr_run *run)
 {
-    return run && run->phase != GRI_NEVER_LAUNCHED ? run->chosen->plan->variant_name : NULL;
+    return run && run->phase != GRI_NEVER_LAUNCHED ? run->chosen->plan->variant.name : NULL;
 }
 
 /* The host's part of a launch on a device is due earlier than its result, by the time that the

@@ -3,13 +3,13 @@
 #include "text.h"
 
 #include "graph/numbering.h"
-#include "plan/plan.h"
+#include "plan/report.h"
 
 #include <string.h>
 
 static bool is_followed(const gr_configuration *configuration, const gr_plan *plan)
 {
-    return strcmp(configuration->name, plan->configuration.name) == 0;
+    return strcmp(configuration->name, gri_followed_configuration(plan)) == 0;
 }
 
 void print_configurations(const gr_configurations *configurations, const gr_plan *plan)

@@ -1,6 +1,5 @@
 #include "reports/placement.h"
 
-#include "reports/step_tree.h"
 #include "reports/steps.h"
 #include "text.h"
 
@@ -65,7 +64,7 @@ static void gather(grouping *state, const gr_plan *plan)
     for (size_t i = 0; i < report->step_count; i++) {
         state->has_hints = state->has_hints || strcmp(report->steps[i].reason, GRI_NO_HINT) != 0;
         add_nodes(state, &report->steps[i]);
-        child_plans children = children_of(plan, i);
+        gri_child_plans children = gri_children_of(plan, i);
         for (size_t j = 0; j < children.count; j++)
             gather(state, children.items[j].plan);
     }

@@ -1,6 +1,5 @@
 #include "reports/quantization.h"
 
-#include "reports/step_tree.h"
 #include "text.h"
 
 #include "base/memory.h"
@@ -40,7 +39,7 @@ static void look_at(const gr_plan *plan, survey *found)
         found->between_count += report->float_nodes[i].is_between;
     }
     for (size_t i = 0; i < report->step_count; i++) {
-        child_plans children = children_of(plan, i);
+        gri_child_plans children = gri_children_of(plan, i);
         for (size_t j = 0; j < children.count; j++)
             look_at(children.items[j].plan, found);
     }
