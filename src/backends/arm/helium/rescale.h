@@ -52,9 +52,8 @@ KERNEL int32x4_t rescale_lanes(const struct result *result, const struct scale_t
  */
 KERNEL float32x4_t scale_lanes(int32x4_t values, float scale)
 {
-    float32x4_t reals = vcvtq_f32_s32(values);
-    KEEP_APART(reals);
-    return vmulq_n_f32(reals, scale);
+    OPAQUE(scale); /* which leaves the loop, and so does not keep it from being tail-predicated */
+    return vmulq_n_f32(vcvtq_f32_s32(values), scale);
 }
 
 KERNEL int32x4_t rescale_alike(int32x4_t sums, const scale_t *scale, int32_t count)
