@@ -119,7 +119,7 @@ static void set_up(rig *self, int threads)
     insist(self->device, "out of memory");
     gr_registry *registry;
     check(gr_registry_create(&registry, &error));
-    check(gr_register_backend(registry, test_device_backend(self->device), &error));
+    check(gr_registry_add_backend(registry, test_device_backend(self->device), &error));
     gr_runtime_options options = {sizeof options, .registry = registry};
     check(gr_runtime_create(threads, &options, &self->runtime, &error));
     gr_registry_destroy(registry);

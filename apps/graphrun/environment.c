@@ -21,7 +21,7 @@ gr_status open_environment(const options *given, environment *shared, gr_error *
     GRI_TRY(parse_rounding(given->rounding, &shared->rounding, error));
     GRI_TRY(gr_registry_create(&shared->registry, error));
     for (size_t i = 0; i < given->plugins.count; i++)
-        GRI_TRY(gr_registry_load(shared->registry, given->plugins.items[i], error));
+        GRI_TRY(gr_registry_add_plugin(shared->registry, given->plugins.items[i], error));
     gr_runtime_options wanted = {
         .size = sizeof wanted,
         .instruction_set = given->instruction_set,
@@ -31,7 +31,7 @@ gr_status open_environment(const options *given, environment *shared, gr_error *
     gr_status status = gr_runtime_create(given->threads, &wanted, &shared->runtime, error);
     GRI_TRY(status == GR_INVALID ? WRONG_CALL : status);
     if (given->policy &&
-        gr_find_policy(shared->registry, given->policy, &shared->policy, error) != GR_OK)
+        gr_registry_find_policy(shared->registry, given->policy, &shared->policy, error) != GR_OK)
         return WRONG_CALL;
     if (given->trace)
         GRI_TRY(gr_trace_create(TRACE_EVENTS, &shared->trace, error));

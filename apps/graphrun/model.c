@@ -68,7 +68,7 @@ static const char *configuration_to_use(const environment *shared)
 {
     gr_configuration first = {.size = sizeof first};
     if (shared->given->use || shared->given->max_loss > 0 ||
-        !gr_configurations_get(shared->configurations, 0, &first))
+        !gr_configurations_entry(shared->configurations, 0, &first))
         return shared->given->use;
     return first.name;
 }
@@ -88,7 +88,7 @@ static gr_compile_options compile_options_for(const model *loaded, const gr_tens
         .policy = loaded->shared->policy,
         .costs = loaded->shared->costs,
         .configurations = loaded->is_main ? loaded->shared->configurations : NULL,
-        .use = loaded->is_main ? configuration_to_use(loaded->shared) : NULL,
+        .only_configuration = loaded->is_main ? configuration_to_use(loaded->shared) : NULL,
     };
 }
 

@@ -54,7 +54,7 @@ static gr_status save_frame(const streaming *state, const frame *item, gr_error 
         char *path = join_path(folder->path, item->output_name);
         status = spare_sources(&state->sources, path, error);
         if (status == GR_OK)
-            status = gr_tensor_save(path, &loaded->results[port_of(folder, loaded->plan)], error);
+            status = gr_tensor_save(&loaded->results[port_of(folder, loaded->plan)], path, error);
         free(path);
     }
     return status;

@@ -41,8 +41,8 @@ static gr_status enter_named(comparison *self, const gr_registry *registry, cons
 static gr_status enter_policies(comparison *self, const gr_registry *registry, gr_error *error)
 {
     const options *given = self->given;
-    for (size_t i = 0; given->policies.count == 0 && gr_policy_at(registry, i); i++)
-        GRI_TRY(enter_policy(self, gr_policy_at(registry, i), false, error));
+    for (int i = 0; given->policies.count == 0 && gr_registry_policy(registry, i); i++)
+        GRI_TRY(enter_policy(self, gr_registry_policy(registry, i), false, error));
     GRI_TRY(enter_named(self, registry, &given->policies, false, error));
     return enter_named(self, registry, &given->baseline, true, error);
 }

@@ -242,5 +242,5 @@ static const gr_backend backend = {
 
 gr_status gr_plugin_main(gr_registry *registry, gr_error *error)
 {
-    return gr_register_backend(registry, &backend, error);
+    return gr_registry_add_backend(registry, &backend, error);
 }

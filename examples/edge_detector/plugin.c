@@ -9,6 +9,6 @@ gr_status gr_plugin_main(gr_registry *registry, gr_error *error)
                                    &gradient_stage, &maximum_stage,   &reject_stage};
     gr_status status = GR_OK;
     for (size_t i = 0; status == GR_OK && i < sizeof stages / sizeof *stages; i++)
-        status = gr_register_function(registry, stages[i], error);
+        status = gr_registry_add_function(registry, stages[i], error);
     return status;
 }

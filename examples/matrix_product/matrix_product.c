@@ -134,7 +134,7 @@ static bool save_product(const gr_tensor factors[2], const char *path, gr_error 
                   gr_compile(runtime, graph, &shapes, &plan, error) ||
                   gr_run_create(plan, &run, error) || gr_launch(run, factors, 2, NULL, error) ||
                   gr_wait(run, error) || gr_request_tensor(run, 0, GR_HOST, &product, error) ||
-                  gr_tensor_save(path, &product, error);
+                  gr_tensor_save(&product, path, error);
 
     gr_run_destroy(run);
     gr_plan_destroy(plan);

@@ -44,6 +44,6 @@ static const gr_policy newest_first = {GR_POLICY_VERSION, "newest-first",
 
 gr_status gr_plugin_main(gr_registry *registry, gr_error *error)
 {
-    gr_status status = gr_register_policy(registry, &shortest_first, error);
-    return status == GR_OK ? gr_register_policy(registry, &newest_first, error) : status;
+    gr_status status = gr_registry_add_policy(registry, &shortest_first, error);
+    return status == GR_OK ? gr_registry_add_policy(registry, &newest_first, error) : status;
 }

@@ -47,19 +47,23 @@ typedef struct gr_operation {
     const void *node; /* the library's */
 } gr_operation;
 
-/* Attributes. A single number is a list of one. One that is not set gives NULL, and a count of 0.
- */
+/* Attributes, as gr_call_int and its kin give them. They last as long as the operation. */
+GR_API int64_t gr_operation_int(const gr_operation *operation, const char *name, int64_t fallback);
+GR_API float gr_operation_float(const gr_operation *operation, const char *name, float fallback);
+GR_API const char *gr_operation_string(const gr_operation *operation, const char *name,
+                                       const char *fallback);
 GR_API const int64_t *gr_operation_ints(const gr_operation *operation, const char *name,
                                         int *count);
 GR_API const float *gr_operation_floats(const gr_operation *operation, const char *name,
                                         int *count);
-GR_API const char *gr_operation_string(const gr_operation *operation, const char *name);
+GR_API const char *const *gr_operation_strings(const gr_operation *operation, const char *name,
+                                               int *count);
+GR_API const gr_tensor *gr_operation_tensor(const gr_operation *operation, const char *name);
 
 typedef struct gr_kernel {
     const char *name; /* for reports and traces; it must last as long as the device */
     void *state;      /* the back end's. Runs share it, so several queues may use it at once */
-    size_t
-        workspace_bytes; /* if not 0, there is one more output: so many bytes of working memory */
+    size_t workspace_bytes;  /* if not 0, one more output has so many bytes of working memory */
     uint64_t ignored_inputs; /* a bit for each input that it does not read, as when it has taken a
                               * constant into its state. Those are NULL when it is started */
 } gr_kernel;
@@ -126,7 +130,7 @@ struct gr_backend {
 
 /* Borrows the back end, which must outlive the registry, and its devices. Runtimes that are then
  * made with the registry (gr_runtime_options.registry) have it. */
-GR_API gr_status gr_register_backend(gr_registry *registry, const gr_backend *backend,
-                                     gr_error *error);
+GR_API gr_status gr_registry_add_backend(gr_registry *registry, const gr_backend *backend,
+                                         gr_error *error);
 
 #endif

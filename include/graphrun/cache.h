@@ -1,5 +1,4 @@
-/* A bounded cache of plans, for a graph whose inputs change shape. Any threads may use it at once.
- */
+/* A bounded cache of plans, for inputs that change shape. Any threads may use it at once. */
 #ifndef GRAPHRUN_CACHE_H
 #define GRAPHRUN_CACHE_H
 

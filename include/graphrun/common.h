@@ -4,10 +4,14 @@
  *  - Nothing aborts, exits or prints.
  *  - A call that fails returns a status other than GR_OK, fills `error` unless that is NULL, and
  *    sets the handle that it would have made to NULL.
- *  - Strings and arrays are copied, unless the call says that it borrows them.
+ *  - The caller destroys each handle that it is given, except nodes. Strings and arrays are copied,
+ *    unless the call says that it borrows them.
+ *  - gr_X_item gives an item by its number, and gr_X_find_item looks one up by its name.
  *  - A struct whose first field is `size` may grow in later releases. Zero it and set `size` to its
  *    sizeof. Zero is every field's default, and NULL stands for a struct of defaults.
- *  - A destroy function accepts NULL. */
+ *    New fields start at or past the old sizeof, never in the padding at its end. No other struct
+ *    ever changes. An enum may gain values, so expect statuses and types that you do not know.
+ *  - A destroy function accepts NULL. No other call on that handle may be under way. */
 #ifndef GRAPHRUN_COMMON_H
 #define GRAPHRUN_COMMON_H
 
@@ -44,7 +48,9 @@ typedef struct gr_error {
     char message[1020];
 } gr_error;
 
-/* A source of memory. It may be called from any thread, and must outlive all that it allocated. */
+/* A source of memory for a graph, or for a runtime with its plans, caches, runs and streams. The
+ * other handles, and the libraries that graphrun calls, use the C library's. It may be called from
+ * any thread, and must outlive all that it allocated. */
 typedef struct gr_allocator {
     /* Returns NULL on failure. `bytes` is a nonzero multiple of `alignment`, a power of two. */
     void *(*allocate)(void *user, size_t bytes, size_t alignment);
@@ -52,13 +58,13 @@ typedef struct gr_allocator {
     void *user;
 } gr_allocator;
 
-/* Nanoseconds on the monotonic clock. */
+/* Nanoseconds on the monotonic clock. Safe from any thread. */
 GR_API uint64_t gr_now(void);
 
 /* As a timeout: never give up. */
 #define GR_FOREVER UINT64_MAX
 
-/* The library's version, such as "1.2.3". */
+/* The library's version, such as "1.2.3", as a static string. */
 GR_API const char *gr_version(void);
 
 #endif

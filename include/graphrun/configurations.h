@@ -11,7 +11,7 @@ typedef struct gr_configurations gr_configurations;
 /* What the file states of one configuration. */
 typedef struct gr_configuration {
     size_t size;
-    const char *name; /* owned by the configurations */
+    const char *name; /* owned by the configurations or the plan that was asked */
     double speedup;   /* over the exact one */
     double energy_gain;
     double accuracy; /* in percent */
@@ -27,10 +27,10 @@ GR_API gr_status gr_configurations_save(const gr_configurations *configurations,
                                         gr_error *error);
 
 /* Fills `configuration`, whose size the caller has set. Returns false past the last. */
-GR_API bool gr_configurations_get(const gr_configurations *configurations, int index,
-                                  gr_configuration *configuration);
+GR_API bool gr_configurations_entry(const gr_configurations *configurations, int index,
+                                    gr_configuration *configuration);
 
-/* Plans do not need them, but a cache of plans does. */
+/* Plans do not need them, but they must outlive a cache that compiles with them. */
 GR_API void gr_configurations_destroy(gr_configurations *configurations);
 
 #endif

@@ -15,13 +15,13 @@ GR_API gr_status gr_costs_create(gr_costs **costs, gr_error *error);
 GR_API gr_status gr_costs_load(const char *path, gr_costs **costs, gr_error *error);
 
 /* Writes JSON. An existing file is replaced whole or not at all. */
-GR_API gr_status gr_costs_save(gr_costs *costs, const char *path, gr_error *error);
+GR_API gr_status gr_costs_save(const gr_costs *costs, const char *path, gr_error *error);
 
-/* How many times it holds. None is ever changed or dropped, so there is something new to save
- * exactly when this has grown. */
+/* How many measurements it holds. None is ever changed or dropped, so there is something new to
+ * save exactly when this has grown. */
 GR_API size_t gr_costs_count(const gr_costs *costs);
 
-/* Plans do not need it, but a cache of plans does. */
+/* Plans do not need it, but it must outlive a cache that compiles with it. */
 GR_API void gr_costs_destroy(gr_costs *costs);
 
 #endif

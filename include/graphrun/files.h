@@ -27,6 +27,6 @@ GR_API gr_status gr_tensor_load_bytes(const void *data, size_t bytes, gr_tensor 
                                       gr_error *error);
 
 /* Writes a .npy file. An existing file is replaced whole or not at all. */
-GR_API gr_status gr_tensor_save(const char *path, const gr_tensor *tensor, gr_error *error);
+GR_API gr_status gr_tensor_save(const gr_tensor *tensor, const char *path, gr_error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /* C functions as nodes.
  *
- * A node has one instance, or a grid of them in up to three dimensions (gr_set_instances). The
+ * A node has one instance, or a grid of them in up to three dimensions. The
  * function is called with a range of instances, from any thread, and with several ranges at once.
  * Every instance sees the same tensors on the node's ports. A call is never interrupted, and runs
  * in the floating-point mode of the thread that makes it. */
@@ -27,8 +27,9 @@ enum {
 };
 
 /* Inputs are numbered in their order among the ports, and so are outputs; an in-out port is one of
- * each. GR_NO_TYPE and GR_ANY leave a part open. The open parts of an output that is not dynamic
- * are those of input 0, unless the shape rule sets them. */
+ * each. No two inputs share a name, nor two outputs. GR_NO_TYPE and GR_ANY leave a part open. The
+ * open parts of an output that is not dynamic are those of input 0, unless the shape rule sets
+ * them. */
 typedef struct gr_function_port {
     const char *name;
     unsigned flags;
@@ -52,6 +53,14 @@ typedef struct gr_function_attribute {
     gr_attribute_kind kind;
     bool required;
 } gr_function_attribute;
+
+/* The number of instances along one axis: `count`; or what the input of that name brings in each
+ * run, which is that axis of its shape, or with GR_VALUE its one element. */
+typedef struct gr_extent {
+    int64_t count;
+    const char *input;
+    int input_axis;
+} gr_extent;
 
 /* Only `name` and `run` are required. A callback that returns anything but GR_OK fails the run or
  * the compilation; gr_call_fail gives the reason. */
@@ -80,6 +89,10 @@ typedef struct gr_function {
     size_t shared_bytes;  /* for gr_call_shared */
     bool has_phases;      /* it calls gr_call_next_phase */
 
+    /* The extents along x, y and z with which its nodes start. By default, one instance. */
+    const gr_extent *instances;
+    int instance_rank;
+
     /* Instances to a tile, the unit in which threads share work and between which urgent work gets
      * its turn. By default a node has about 16 tiles for each thread. */
     int64_t grain;
@@ -97,7 +110,7 @@ typedef struct gr_function {
 GR_API gr_node *gr_create_function_node(gr_node *parent, const char *name,
                                         const gr_function *function);
 
-/* ---- Inside a call. */
+/* ---- Inside a call. What these give is the library's, and lasts until the call returns. */
 
 GR_API void *gr_call_user(const gr_call *call);
 GR_API void *gr_call_state(const gr_call *call);

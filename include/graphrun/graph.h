@@ -35,13 +35,14 @@ typedef struct gr_graph_options {
     int max_rank;     /* GR_MAX_RANK, and at most that */
 } gr_graph_options;
 
-/* An empty graph, or NULL when out of memory. */
+/* An empty graph, which the caller destroys; or NULL when out of memory. */
 GR_API gr_graph *gr_graph_create(void);
 GR_API gr_graph *gr_graph_create_with(const gr_graph_options *options);
 
 /* Plans and caches that were made from the graph stay valid. */
 GR_API void gr_graph_destroy(gr_graph *graph);
 
+/* The internal node that holds all the others. */
 GR_API gr_node *gr_root(gr_graph *graph);
 
 /* ---- Nodes. A node whose name is NULL takes the name of its first output, or else its op's. */
@@ -55,11 +56,12 @@ GR_API gr_node *gr_create_constant(gr_node *parent, const char *name, const gr_t
 /* A node that holds a child graph. Declare its ports before connecting them. */
 GR_API gr_node *gr_create_internal_node(gr_node *parent, const char *name);
 
-/* An internal node that runs its child graph once for each slice of its inputs along their first
- * axis, and stacks the results along a new first axis. An input that is declared with the rank of
- * what arrives gets slices that keep that axis, with extent 1. Results whose first extent is 1 are
- * then joined along it, as in a batch. The child graph can have no state and no delay edges. */
-GR_API gr_node *gr_create_map_node(gr_node *parent, const char *name);
+/* Has an internal node, such as a model, run its child graph once for each slice of its inputs
+ * along their first axis, and stack the results along a new first axis. Returns the node. An input
+ * that is declared with the rank of what arrives gets slices that keep that axis, with extent 1.
+ * Results whose first extent is 1 are then joined along it, as in a batch. The child graph can have
+ * no state and no delay edges. */
+GR_API gr_node *gr_make_map(gr_node *internal_node);
 
 /* An input of a map node that every item sees whole. */
 GR_API void gr_set_whole(gr_node *map, int input);
@@ -80,12 +82,12 @@ GR_API void gr_set_hint(gr_node *node, const char *hint);
 
 /* ---- Instances, of a C function or of an internal node with only C functions under it. */
 
-/* The extents along x, and optionally y and z. An extent of 0 skips the node, and zeroes the
- * outputs that are not in-out. */
+/* The extents along x, and optionally y and z, in place of any that the node or its function had.
+ * An extent of 0 skips the node, and zeroes the outputs that are not in-out. */
 GR_API void gr_set_instances(gr_node *node, const int64_t *extents, int count);
 
 /* Takes one extent from an input of the node, in each run: from that axis of the input's shape, or
- * with GR_VALUE from its one element, an integer. Call it after gr_set_instances, if at all. */
+ * with GR_VALUE from its one element, an integer. The other extents stay as they are. */
 enum {
     GR_VALUE = -1
 };
@@ -140,7 +142,7 @@ GR_API void gr_create_delay(gr_node *from, gr_node *to, const gr_tensor *initial
 GR_API void gr_bind_input(gr_node *child, int parent_port, int child_port);
 GR_API void gr_bind_output(gr_node *child, int child_port, int parent_port);
 
-/* ---- Reading a graph's interface. */
+/* ---- Reading the ports of an internal node. Any threads may, while none builds the graph. */
 
 typedef struct gr_port {
     size_t size;
@@ -153,7 +155,7 @@ typedef struct gr_port {
     int32_t zero_point;
 } gr_port;
 
-/* The name of an open extent of a declared input, or NULL. */
+/* The name of an open extent of a declared input, owned by the graph; or NULL. */
 GR_API const char *gr_node_extent_name(const gr_node *internal_node, int input, int axis);
 
 GR_API int gr_node_input_count(const gr_node *internal_node);
@@ -163,5 +165,9 @@ GR_API int gr_node_output_count(const gr_node *internal_node);
  * default has the default's shape. Returns false when there is no such port. */
 GR_API bool gr_node_input(const gr_node *internal_node, int index, gr_port *port);
 GR_API bool gr_node_output(const gr_node *internal_node, int index, gr_port *port);
+
+/* The number of the port with that name, or -1. */
+GR_API int gr_node_find_input(const gr_node *internal_node, const char *name);
+GR_API int gr_node_find_output(const gr_node *internal_node, const char *name);
 
 #endif

@@ -4,7 +4,8 @@
  * run (run.h) or a stream (stream.h) executes a plan on the worker threads of a runtime
  * (runtime.h).
  *
- * policy.h, for writing a scheduling policy, is left out: it alone may change between releases. */
+ * policy.h and backend.h, for writing a scheduling policy or a back end, are left out: they alone
+ * may change between releases. */
 #ifndef GRAPHRUN_GRAPHRUN_H
 #define GRAPHRUN_GRAPHRUN_H
 

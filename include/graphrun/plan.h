@@ -46,8 +46,8 @@ typedef struct gr_compile_options {
      * an output's error follows the largest inputs near it, and an infinity there makes NaN. */
     bool no_winograd;
 
-    /* What orders and places the steps within each run: one from gr_find_policy, or the caller's
-     * own, which is borrowed for as long as the plan lives. By default, work stealing. */
+    /* What orders and places the steps within each run: one from gr_registry_find_policy, or the
+     * caller's own, which is borrowed for as long as the plan lives. By default, work stealing. */
     const struct gr_policy *policy;
 
     /* With GR_DEVICE, an output that a device makes is copied to the host only on request. */
@@ -59,10 +59,10 @@ typedef struct gr_compile_options {
     gr_costs *costs;
 
     /* The nodes whose hint is `promise`, or that have none, follow these. The plan has a variant
-     * for each, by its name, and a launch takes the first unless it is told otherwise. With `use`,
-     * it has only the one of that name. */
+     * for each, by its name, and a launch takes the first unless it is told otherwise. With
+     * `only_configuration`, it has just the one of that name. */
     const gr_configurations *configurations;
-    const char *use;
+    const char *only_configuration;
 } gr_compile_options;
 
 /* Checks the graph, and makes a plan that no longer needs it. Safe beside running plans. */
@@ -77,7 +77,7 @@ GR_API gr_status gr_compile_and_destroy(gr_runtime *runtime, gr_graph *graph,
                                         const gr_compile_options *options, gr_plan **plan,
                                         gr_error *error);
 
-/* Gives up the caller's hold. The plan is freed once its runs are destroyed too. */
+/* Gives up the caller's hold. The plan is freed once no run, stream, cache or trace holds it. */
 GR_API void gr_plan_destroy(gr_plan *plan);
 
 GR_API int gr_plan_input_count(const gr_plan *plan);
@@ -103,6 +103,11 @@ GR_API int gr_plan_find_output(const gr_plan *plan, const char *name);
  * configuration makes one. Any other plan has just "default". This gives their names, owned by the
  * plan; NULL past the last. */
 GR_API const char *gr_plan_variant(const gr_plan *plan, int index);
+
+/* Fills `configuration`, whose size the caller has set, with the speed-up and loss that were stated
+ * for that variant. Returns false when there is no such variant, or it is not a configuration. */
+GR_API bool gr_plan_configuration(const gr_plan *plan, int variant,
+                                  gr_configuration *configuration);
 
 /* Sentences about hints that fell back, owned by the plan; NULL past the last. */
 GR_API const char *gr_plan_warning(const gr_plan *plan, int index);

@@ -148,10 +148,10 @@ struct gr_policy {
 
 /* Borrows the policy. It must outlive the registry, and the caches, plans, runs and streams that
  * use it. */
-GR_API gr_status gr_register_policy(gr_registry *registry, const gr_policy *policy,
-                                    gr_error *error);
+GR_API gr_status gr_registry_add_policy(gr_registry *registry, const gr_policy *policy,
+                                        gr_error *error);
 
 /* The built-in policies, then the registry's unless that is NULL, and then NULL. */
-GR_API const gr_policy *gr_policy_at(const gr_registry *registry, size_t index);
+GR_API const gr_policy *gr_registry_policy(const gr_registry *registry, int index);
 
 #endif

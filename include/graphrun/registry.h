@@ -6,24 +6,27 @@
 
 #include <graphrun/function.h>
 
+/* It starts empty. */
 GR_API gr_status gr_registry_create(gr_registry **registry, gr_error *error);
 
-/* Nodes that were made from its functions stay valid. */
+/* Nodes that were made from its functions stay valid, and so do runtimes that took its back ends.
+ */
 GR_API void gr_registry_destroy(gr_registry *registry);
 
 /* Copies the function. A name can be registered once. */
-GR_API gr_status gr_register_function(gr_registry *registry, const gr_function *function,
-                                      gr_error *error);
+GR_API gr_status gr_registry_add_function(gr_registry *registry, const gr_function *function,
+                                          gr_error *error);
 
 /* Loads a shared library and calls its gr_plugin_main. It stays loaded until the process ends. */
-GR_API gr_status gr_registry_load(gr_registry *registry, const char *path, gr_error *error);
+GR_API gr_status gr_registry_add_plugin(gr_registry *registry, const char *path, gr_error *error);
 
 typedef struct gr_backend gr_backend;
 typedef struct gr_policy gr_policy;
 
-/* Looks among the built-in policies, and then in the registry unless that is NULL. */
-GR_API gr_status gr_find_policy(const gr_registry *registry, const char *name,
-                                const gr_policy **policy, gr_error *error);
+/* Looks among the built-in policies, and then in the registry unless that is NULL. There is
+ * nothing to destroy. */
+GR_API gr_status gr_registry_find_policy(const gr_registry *registry, const char *name,
+                                         const gr_policy **policy, gr_error *error);
 
 /* A plug-in defines this, to register all that it has. */
 GR_API gr_status gr_plugin_main(gr_registry *registry, gr_error *error);

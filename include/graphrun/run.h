@@ -25,7 +25,7 @@ typedef struct gr_launch_options {
     void *user;
     gr_mailbox *mailbox;
 
-    gr_trace *trace;
+    gr_trace *trace; /* borrowed, like the mailbox, for as long as the inputs */
 
     const char *variant; /* one of the plan's, to pin; by default, the one that should end first */
 } gr_launch_options;
@@ -67,7 +67,7 @@ GR_API gr_status gr_wait(gr_run *run, gr_error *error);
 GR_API gr_status gr_wait_for(gr_run *run, uint64_t timeout, gr_error *error);
 
 /* Skips the tiles that have not started; the outcome is GR_CANCELLED, unless it had one already. */
-GR_API void gr_cancel(gr_run *run);
+GR_API void gr_run_cancel(gr_run *run);
 
 /* Describes an output of a run that has succeeded. The data belongs to the run, is read-only, and
  * lasts until the next launch. If it is not in that memory yet, this waits for a copy, and the
@@ -77,7 +77,8 @@ GR_API void gr_cancel(gr_run *run);
 GR_API gr_status gr_request_tensor(gr_run *run, int output, gr_memory where, gr_tensor *tensor,
                                    gr_error *error);
 
-/* The variant that the latest launch took, or a result's frame; NULL before the first launch. */
+/* The variant that the latest launch took, or a result's frame, owned by the plan; NULL before the
+ * first launch. */
 GR_API const char *gr_run_variant(const gr_run *run);
 
 /* Fills `counters`, whose size the caller has set. Returns false while the run is in flight. */

@@ -45,6 +45,7 @@ GR_API gr_status gr_runtime_create(int threads, const gr_runtime_options *option
 /* Gives up the caller's hold. The workers stop once the runtime's plans are destroyed too. */
 GR_API void gr_runtime_destroy(gr_runtime *runtime);
 
+/* What it has chosen. The string lasts as long as the runtime. */
 GR_API int gr_runtime_threads(const gr_runtime *runtime);
 GR_API const char *gr_runtime_instruction_set(const gr_runtime *runtime);
 

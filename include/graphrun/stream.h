@@ -42,7 +42,7 @@ typedef struct gr_stream_options {
     void *user;
     gr_mailbox *mailbox;
 
-    gr_trace *trace;
+    gr_trace *trace; /* borrowed, like the mailbox, until the stream is destroyed */
 
     /* Above 0, frames that have deadlines may take a faster configuration of the plan's, so as to
      * meet them: one whose stated loss is at most this many points. gr_run_variant tells which. */
@@ -51,10 +51,10 @@ typedef struct gr_stream_options {
 
 typedef struct gr_frame {
     size_t size;
-    const gr_tensor
-        *inputs; /* as for gr_launch; their data is borrowed until the frame is popped */
+    /* As for gr_launch: the array is copied. The data is borrowed until the frame is popped. */
+    const gr_tensor *inputs;
     size_t input_count;
-    void *tag;
+    void *tag;           /* comes back in its result */
     uint64_t deadline;   /* a time of gr_now */
     const char *variant; /* as for gr_launch */
 } gr_frame;
@@ -100,6 +100,6 @@ GR_API void gr_stream_close(gr_stream *stream);
 GR_API void gr_stream_cancel(gr_stream *stream);
 
 /* Fills `counters`, whose size the caller has set. */
-GR_API bool gr_stream_counters(gr_stream *stream, gr_counters *counters);
+GR_API bool gr_stream_counters(const gr_stream *stream, gr_counters *counters);
 
 #endif

@@ -35,11 +35,10 @@ typedef enum gr_type {
     GR_POINTER = 256,
 } gr_type;
 
-/* How a quantised model rounds a sum to 8 bits. Either way, every processor gives the same bytes.
- */
+/* How a quantised model rounds a sum to 8 bits. Either gives the same bytes on any processor. */
 typedef enum gr_rounding {
-    GR_ROUND_ONNX,  /* by a float32 multiplier, with ties to even */
-    GR_ROUND_FIXED, /* in integers alone, as TensorFlow Lite Micro and CMSIS-NN do */
+    GR_ROUND_ONNX = 0,  /* by a float32 multiplier, with ties to even */
+    GR_ROUND_FIXED = 1, /* in integers alone, as TensorFlow Lite Micro and CMSIS-NN do */
 } gr_rounding;
 
 enum {
@@ -63,14 +62,15 @@ GR_API gr_tensor gr_tensor_wrap(const void *data, gr_type type, const int64_t *s
 GR_API gr_status gr_tensor_create(gr_type type, const int64_t *shape, int rank, gr_tensor **tensor,
                                   gr_error *error);
 
-/* Frees a tensor from gr_tensor_create or gr_tensor_load. */
+/* Frees a tensor from gr_tensor_create, gr_tensor_load or gr_tensor_load_bytes. */
 GR_API void gr_tensor_destroy(gr_tensor *tensor);
 
 /* The number of elements, and their size, of a tensor whose shape is valid. */
 GR_API size_t gr_tensor_count(const gr_tensor *tensor);
 GR_API size_t gr_tensor_bytes(const gr_tensor *tensor);
 
-/* A name such as "float32", and the bytes in an element. For what is no type: "none" and 0. */
+/* A static name such as "float32", and the bytes in an element. For what is no type: "none" and 0.
+ */
 GR_API const char *gr_type_name(gr_type type);
 GR_API size_t gr_type_size(gr_type type);
 

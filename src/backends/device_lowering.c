@@ -183,8 +183,34 @@ const float *gr_operation_floats(const gr_operation *operation, const char *name
     return attribute->floats;
 }
 
-const char *gr_operation_string(const gr_operation *operation, const char *name)
+const char *const *gr_operation_strings(const gr_operation *operation, const char *name, int *count)
 {
     const gri_attribute *attribute = attribute_of(operation, name);
-    return attribute->kind == GRI_STRING ? attribute->strings[0] : NULL;
+    if (count)
+        *count = attribute->strings ? (int)attribute->count : 0;
+    return attribute->strings;
+}
+
+int64_t gr_operation_int(const gr_operation *operation, const char *name, int64_t fallback)
+{
+    const gri_attribute *attribute = attribute_of(operation, name);
+    return attribute->ints && attribute->count > 0 ? attribute->ints[0] : fallback;
+}
+
+float gr_operation_float(const gr_operation *operation, const char *name, float fallback)
+{
+    const gri_attribute *attribute = attribute_of(operation, name);
+    return attribute->floats && attribute->count > 0 ? attribute->floats[0] : fallback;
+}
+
+const char *gr_operation_string(const gr_operation *operation, const char *name,
+                                const char *fallback)
+{
+    const gri_attribute *attribute = attribute_of(operation, name);
+    return attribute->strings && attribute->count > 0 ? attribute->strings[0] : fallback;
+}
+
+const gr_tensor *gr_operation_tensor(const gr_operation *operation, const char *name)
+{
+    return attribute_of(operation, name)->tensor;
 }

@@ -48,7 +48,8 @@ static gr_status copy_options(gr_plan_cache *cache, gr_error *error)
     if (!fixed || !cache->is_fixed || !cache->plans ||
         !copy_names(arena, &options->constants, options->constant_count) ||
         !copy_names(arena, &options->keep, options->keep_count) ||
-        (options->use && !(options->use = gri_arena_string(arena, options->use))) ||
+        (options->only_configuration &&
+         !(options->only_configuration = gri_arena_string(arena, options->only_configuration))) ||
         (options->hint && !(options->hint = gri_arena_string(arena, options->hint))))
         return GRI_NO_MEMORY(error);
     for (size_t i = 0; i < count; i++) {

@@ -174,7 +174,7 @@ static gr_status check_configurations(const order *wanted)
 static gr_status follow_first(order *wanted)
 {
     const gr_configurations *configurations = wanted->options.configurations;
-    const char *name = wanted->options.use;
+    const char *name = wanted->options.only_configuration;
     if (!configurations)
         return name ? GRI_FAIL(wanted->error, GR_INVALID,
                                "'%.200s' is to be used, but there are no configurations", name)
@@ -190,7 +190,7 @@ static gr_status follow_first(order *wanted)
 static size_t count_configurations(const order *wanted)
 {
     const gr_configurations *configurations = wanted->options.configurations;
-    return configurations && !wanted->options.use ? configurations->list.count : 1;
+    return configurations && !wanted->options.only_configuration ? configurations->list.count : 1;
 }
 
 /* Those that earlier configurations gave are not repeated. */

@@ -136,22 +136,23 @@ static bool add_device(cJSON *devices, const gri_cost_table *table)
 }
 
 /* NULL when out of memory. */
-static char *print_costs(gr_costs *costs)
+static char *print_costs(const gr_costs *costs)
 {
+    uv_mutex_t *lock = (uv_mutex_t *)&costs->lock;
     cJSON *document = cJSON_CreateObject();
     cJSON *devices = NULL;
     bool added = cJSON_AddNumberToObject(document, "graphrun_costs", FORMAT) &&
                  (devices = cJSON_AddArrayToObject(document, "devices"));
-    uv_mutex_lock(&costs->lock);
+    uv_mutex_lock(lock);
     for (size_t i = 0; added && i < costs->tables.count; i++)
         added = add_device(devices, &costs->tables.items[i]);
-    uv_mutex_unlock(&costs->lock);
+    uv_mutex_unlock(lock);
     char *text = added ? cJSON_Print(document) : NULL;
     cJSON_Delete(document);
     return text;
 }
 
-gr_status gr_costs_save(gr_costs *costs, const char *path, gr_error *error)
+gr_status gr_costs_save(const gr_costs *costs, const char *path, gr_error *error)
 {
     if (!costs)
         return GRI_FAIL(error, GR_INVALID, "the costs are NULL");

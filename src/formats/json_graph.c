@@ -110,7 +110,7 @@ static gr_status create_node(gri_json_scope *scope, const cJSON *object, const c
     else if (op)
         gri_create_op_or_stand_in(scope->parent, name, op);
     else if (is_map)
-        gr_create_map_node(scope->parent, name);
+        gr_make_map(gr_create_internal_node(scope->parent, name));
     else
         gr_create_internal_node(scope->parent, name);
     return GR_OK;

@@ -71,7 +71,7 @@ gr_status gr_tensor_load_bytes(const void *data, size_t bytes, gr_tensor **tenso
     return GRI_IN_CONTEXT(status, error, "the buffer");
 }
 
-gr_status gr_tensor_save(const char *path, const gr_tensor *tensor, gr_error *error)
+gr_status gr_tensor_save(const gr_tensor *tensor, const char *path, gr_error *error)
 {
     gr_status status = tensor ? gri_tensor_check_data(tensor, error)
                               : GRI_FAIL(error, GR_INVALID, "the tensor is NULL");

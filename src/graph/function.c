@@ -33,6 +33,69 @@ static gr_status check_port(const gr_function_port *port, gr_error *error)
     return gri_declaration_check(declared_by(port), error);
 }
 
+int gri_function_find_input(const gr_function *function, const char *name)
+{
+    int input = 0;
+    for (int i = 0; i < function->port_count; i++) {
+        if (!(function->ports[i].flags & GR_IN))
+            continue;
+        if (strcmp(function->ports[i].name, name) == 0)
+            return input;
+        input++;
+    }
+    return -1;
+}
+
+static gr_status check_instances(const gr_function *function, gr_error *error)
+{
+    int rank = function->instance_rank;
+    if (rank < 0 || rank > GRI_AXES || (rank > 0 && !function->instances))
+        return GRI_FAIL(error, GR_INVALID, "instances need a list of 0 to %d extents, not %d",
+                        GRI_AXES, rank);
+    for (int axis = 0; axis < rank; axis++) {
+        const gr_extent *extent = &function->instances[axis];
+        if (extent->count < 0 || (extent->input && extent->count > 0))
+            return GRI_FAIL(error, GR_INVALID,
+                            "axis %d of its instances needs a count of 0 or more, or else an input",
+                            axis);
+        if (!extent->input)
+            continue;
+        if (gri_function_find_input(function, extent->input) < 0)
+            return GRI_FAIL(error, GR_INVALID, "it has no input '%.200s' to take an extent from",
+                            extent->input);
+        if (extent->input_axis < GR_VALUE || extent->input_axis >= GR_MAX_RANK)
+            return GRI_FAIL(error, GR_INVALID, "input '%.200s' can have no axis %d", extent->input,
+                            extent->input_axis);
+    }
+    return GR_OK;
+}
+
+static gr_status note_name(gri_names *seen, gri_arena *scratch, const char *name,
+                           const char *plural, gr_error *error)
+{
+    if (gri_names_find(seen, name))
+        return GRI_FAIL(error, GR_INVALID, "it has two %s named '%.200s'", plural, name);
+    return gri_names_put(seen, scratch, name, seen) ? GR_OK : GRI_NO_MEMORY(error);
+}
+
+static gr_status check_names_differ(const gr_function *function, gri_arena *scratch,
+                                    gr_error *error)
+{
+    gri_names inputs = {0};
+    gri_names outputs = {0};
+    gri_names attributes = {0};
+    for (int i = 0; i < function->port_count; i++) {
+        const gr_function_port *port = &function->ports[i];
+        if (port->flags & GR_IN)
+            GRI_TRY(note_name(&inputs, scratch, port->name, "inputs", error));
+        if (port->flags & GR_OUT)
+            GRI_TRY(note_name(&outputs, scratch, port->name, "outputs", error));
+    }
+    for (int i = 0; i < function->attribute_count; i++)
+        GRI_TRY(note_name(&attributes, scratch, function->attributes[i].name, "attributes", error));
+    return GR_OK;
+}
+
 static gr_status check_function(const gr_function *function, gr_error *error)
 {
     if (!function->run)
@@ -56,7 +119,7 @@ static gr_status check_function(const gr_function *function, gr_error *error)
         if (!function->attributes[i].name ||
             (unsigned)function->attributes[i].kind > GR_TENSOR_ATTRIBUTE)
             return GRI_FAIL(error, GR_INVALID, "attribute %d lacks a name or a kind", i);
-    return GR_OK;
+    return check_instances(function, error);
 }
 
 static bool same_port(const gr_function_port *a, const gr_function_port *b)
@@ -70,6 +133,11 @@ static bool same_text(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+static bool same_extent(const gr_extent *a, const gr_extent *b)
+{
+    return a->count == b->count && same_text(a->input, b->input) && a->input_axis == b->input_axis;
+}
+
 static bool same_function(const gr_function *a, const gr_function *b)
 {
     bool same = a->run == b->run && a->port_count == b->port_count &&
@@ -77,7 +145,10 @@ static bool same_function(const gr_function *a, const gr_function *b)
                 a->create_state == b->create_state && a->destroy_state == b->destroy_state &&
                 a->scratch_bytes == b->scratch_bytes && a->shared_bytes == b->shared_bytes &&
                 a->has_phases == b->has_phases && a->grain == b->grain &&
-                same_text(a->opencl_source, b->opencl_source);
+                same_text(a->opencl_source, b->opencl_source) &&
+                a->instance_rank == b->instance_rank;
+    for (int i = 0; same && i < a->instance_rank; i++)
+        same = same_extent(&a->instances[i], &b->instances[i]);
     for (int i = 0; same && i < a->port_count; i++)
         same = same_port(&a->ports[i], &b->ports[i]);
     for (int i = 0; same && i < a->attribute_count; i++)
@@ -103,6 +174,19 @@ static void *pack(packer *into, const void *items, size_t count, size_t size)
 static const char *pack_name(packer *into, const char *name)
 {
     return pack(into, name, strlen(name) + 1, 1);
+}
+
+static const gr_extent *pack_instances(packer *into, const gr_function *function)
+{
+    gr_extent *extents =
+        pack(into, function->instances, (size_t)function->instance_rank, sizeof *extents);
+    for (int axis = 0; axis < function->instance_rank; axis++) {
+        const char *input = function->instances[axis].input;
+        input = input ? pack_name(into, input) : NULL;
+        if (extents)
+            extents[axis].input = input;
+    }
+    return extents;
 }
 
 static void sort_ports(gri_function *copy, gri_function_port *inputs, gri_function_port *outputs)
@@ -147,6 +231,7 @@ static gri_function *pack_function(packer *into, const gr_function *function)
     }
     const char *name = pack_name(into, function->name);
     const char *source = function->opencl_source ? pack_name(into, function->opencl_source) : NULL;
+    const gr_extent *instances = pack_instances(into, function);
     if (!copy)
         return NULL;
     rules[attribute_count].name = NULL;
@@ -154,6 +239,7 @@ static gri_function *pack_function(packer *into, const gr_function *function)
     copy->given.size = sizeof copy->given;
     copy->given.name = name;
     copy->given.opencl_source = source;
+    copy->given.instances = instances;
     copy->given.ports = ports;
     copy->given.attributes = attributes;
     sort_ports(copy, sorted, sorted + port_count);
@@ -172,6 +258,11 @@ gr_status gri_function_copy(const gr_function *function, gri_arena *arena, gri_n
     *copy = gri_names_find(known, given.name);
     if (*copy && same_function(&(*copy)->given, &given))
         return GR_OK;
+
+    gri_arena scratch = gri_arena_make(&arena->allocator);
+    status = check_names_differ(&given, &scratch, error);
+    gri_arena_free(&scratch);
+    GRI_TRY(GRI_IN_CONTEXT(status, error, "function '%s'", given.name));
 
     packer counted = {0};
     pack_function(&counted, &given);

@@ -30,6 +30,12 @@ typedef struct gri_function {
 gr_status gri_function_copy(const gr_function *function, gri_arena *arena, gri_names *known,
                             const gri_function **copy, gr_error *error);
 
+/* The number of the input with that name, or -1. */
+int gri_function_find_input(const gr_function *function, const char *name);
+
+/* Gives a new function node the instances that its function declares. */
+void gri_take_function_instances(gr_node *node);
+
 static inline bool gri_is_in_out(const gri_function_port *port)
 {
     return (port->flags & GR_IN_OUT) == GR_IN_OUT;

@@ -218,6 +218,7 @@ gr_node *gr_create_function_node(gr_node *parent, const char *name, const gr_fun
         return gri_mistake(node, error.status, "%s", error.message);
     node->op = node->function->given.name;
     node->user = function->size > offsetof(gr_function, user) ? function->user : NULL;
+    gri_take_function_instances(node);
     return gri_got_memory(node,
                           GRI_EXTEND(&graph->arena, &node->outputs, node->function->output_count))
                ? node

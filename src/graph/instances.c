@@ -56,11 +56,30 @@ void gr_set_extent_from(gr_node *node, int axis, int input, int input_axis)
         instances->axes[axis] = (gri_extent){.input = input, .input_axis = input_axis};
 }
 
-gr_node *gr_create_map_node(gr_node *parent, const char *name)
+void gri_take_function_instances(gr_node *node)
 {
-    gr_node *node = gr_create_internal_node(parent, name);
-    if (node)
-        node->is_map = true;
+    const gri_function *function = node->function;
+    for (int axis = 0; axis < function->given.instance_rank; axis++) {
+        const gr_extent *extent = &function->given.instances[axis];
+        if (extent->input)
+            gr_set_extent_from(node, axis, gri_function_find_input(&function->given, extent->input),
+                               extent->input_axis);
+        else if (instances_of(node))
+            node->instances->axes[axis].count = extent->count;
+    }
+}
+
+gr_node *gr_make_map(gr_node *internal_node)
+{
+    gr_node *node = internal_node;
+    if (!gri_node_usable(node))
+        return NULL;
+    if (node->kind != GRI_INTERNAL_NODE || !node->parent || node->parent->kind == GRI_IF_NODE ||
+        node->instances)
+        return gri_mistake(node, GR_INVALID,
+                           "only an internal node that has no instances, and is not the root or a "
+                           "branch, can be a map");
+    node->is_map = true;
     return node;
 }
 

@@ -2,6 +2,8 @@
 #include "base/sized.h"
 #include "graph/graph.h"
 
+#include <string.h>
+
 static bool can_declare(const gr_node *node, const char *name, size_t ports_so_far)
 {
     if (node->kind != GRI_INTERNAL_NODE)
@@ -219,6 +221,22 @@ int gr_node_output_count(const gr_node *internal_node)
 {
     bool declares = internal_node && internal_node->kind == GRI_INTERNAL_NODE;
     return declares ? (int)internal_node->outputs.count : 0;
+}
+
+int gr_node_find_input(const gr_node *internal_node, const char *name)
+{
+    for (int i = 0; name && i < gr_node_input_count(internal_node); i++)
+        if (strcmp(internal_node->inputs.items[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
+int gr_node_find_output(const gr_node *internal_node, const char *name)
+{
+    for (int i = 0; name && i < gr_node_output_count(internal_node); i++)
+        if (strcmp(internal_node->outputs.items[i].name, name) == 0)
+            return i;
+    return -1;
 }
 
 bool gr_node_input(const gr_node *internal_node, int index, gr_port *port)

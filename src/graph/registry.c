@@ -22,7 +22,8 @@ void gr_registry_destroy(gr_registry *registry)
     gri_release(NULL, registry);
 }
 
-gr_status gr_register_function(gr_registry *registry, const gr_function *function, gr_error *error)
+gr_status gr_registry_add_function(gr_registry *registry, const gr_function *function,
+                                   gr_error *error)
 {
     if (!registry)
         return GRI_FAIL(error, GR_INVALID, "the registry is NULL");
@@ -119,7 +120,7 @@ static gr_status add_plugin(gr_registry *registry, gri_plugin_entry entry, gr_er
     return status;
 }
 
-gr_status gr_registry_load(gr_registry *registry, const char *path, gr_error *error)
+gr_status gr_registry_add_plugin(gr_registry *registry, const char *path, gr_error *error)
 {
     if (!registry)
         return GRI_FAIL(error, GR_INVALID, "the registry is NULL");

@@ -72,6 +72,14 @@ const char *gr_plan_variant(const gr_plan *plan, int index)
     return variant ? variant->variant.name : NULL;
 }
 
+bool gr_plan_configuration(const gr_plan *plan, int variant, gr_configuration *configuration)
+{
+    const gr_plan *found = gri_variant_plan(plan, variant);
+    return found && found->variant.configuration.name &&
+           gri_sized_write(configuration, &found->variant.configuration,
+                           sizeof found->variant.configuration);
+}
+
 const char *gr_plan_warning(const gr_plan *plan, int index)
 {
     bool exists = plan && index >= 0 && (size_t)index < plan->warnings.count;

@@ -33,7 +33,7 @@ static const char *find_gap(const gr_backend *backend)
     return NULL;
 }
 
-gr_status gr_register_backend(gr_registry *registry, const gr_backend *backend, gr_error *error)
+gr_status gr_registry_add_backend(gr_registry *registry, const gr_backend *backend, gr_error *error)
 {
     if (!registry || !backend)
         return GRI_FAIL(error, GR_INVALID, "the %s is NULL", registry ? "back end" : "registry");

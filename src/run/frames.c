@@ -337,12 +337,13 @@ void gr_stream_cancel(gr_stream *stream)
     publish(stream);
 }
 
-bool gr_stream_counters(gr_stream *stream, gr_counters *counters)
+bool gr_stream_counters(const gr_stream *stream, gr_counters *counters)
 {
     if (!stream)
         return false;
-    uv_mutex_lock(&stream->lock);
+    uv_mutex_t *lock = (uv_mutex_t *)&stream->lock;
+    uv_mutex_lock(lock);
     bool written = gri_sized_write(counters, &stream->counters, sizeof stream->counters);
-    uv_mutex_unlock(&stream->lock);
+    uv_mutex_unlock(lock);
     return written;
 }

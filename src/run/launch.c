@@ -126,7 +126,7 @@ gr_status gr_wait(gr_run *run, gr_error *error)
     return gr_wait_for(run, GR_FOREVER, error);
 }
 
-void gr_cancel(gr_run *run)
+void gr_run_cancel(gr_run *run)
 {
     if (run)
         gri_job_stop(run->job, GR_CANCELLED);

@@ -26,8 +26,8 @@ void gr_configurations_destroy(gr_configurations *configurations)
         gri_arena_free(&configurations->arena);
 }
 
-bool gr_configurations_get(const gr_configurations *configurations, int index,
-                           gr_configuration *configuration)
+bool gr_configurations_entry(const gr_configurations *configurations, int index,
+                             gr_configuration *configuration)
 {
     return configurations && index >= 0 && (size_t)index < configurations->list.count &&
            gri_sized_write(configuration, &configurations->list.items[index].stated,

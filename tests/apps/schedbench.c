@@ -68,7 +68,7 @@ TEST(irregular_shapes_run_too)
 TEST(any_policy_keeps_the_order_of_the_edges)
 {
     const gr_policy *policy;
-    for (size_t i = 0; (policy = gr_policy_at(NULL, i)); i++) {
+    for (int i = 0; (policy = gr_registry_policy(NULL, i)); i++) {
         expect_exit(0, RUN("cholesky", "20", "0"), "--threads=3", "--runs=5", "--policy",
                     policy->name, "--json");
         cJSON *result = printed_json();

@@ -13,5 +13,5 @@ static gr_status place_last(gr_planning *planning, gr_error *error)
 gr_status gr_plugin_main(gr_registry *registry, gr_error *error)
 {
     static const gr_policy policy = {GR_POLICY_VERSION, "=last(\"<b>\")", .plan = place_last};
-    return gr_register_policy(registry, &policy, error);
+    return gr_registry_add_policy(registry, &policy, error);
 }

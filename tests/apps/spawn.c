@@ -195,7 +195,7 @@ void save_tensor(const char *path, const void *data, gr_type type, const int64_t
 {
     gr_error error;
     gr_tensor tensor = gr_tensor_wrap(data, type, shape, rank);
-    assert_ok(gr_tensor_save(path, &tensor, &error), error);
+    assert_ok(gr_tensor_save(&tensor, path, &error), error);
 }
 
 void assert_file_holds(const char *path, const float *expected, size_t count)

@@ -141,7 +141,7 @@ TEST(only_the_shape_of_a_value_may_be_read)
 TEST(its_nodes_may_be_before_inside_and_after_a_map)
 {
     start();
-    gr_node *map = gr_create_map_node(root, "each");
+    gr_node *map = gr_make_map(gr_create_internal_node(root, "each"));
     gr_node *row = add_source(map, "row", GR_INTS(1, 6));
     gr_node *whole = add_source(map, "whole", GR_INTS(6, 6));
     gr_set_whole(map, 1);

@@ -136,7 +136,7 @@ TEST(a_run_may_be_cancelled_at_any_point_and_launched_again)
         assert_ok(gr_launch(running.run, frames[1], 1, NULL, &error), error);
         gr_status status = gr_wait_for(running.run, lag, &error);
         if (status == GR_TIMED_OUT) {
-            gr_cancel(running.run);
+            gr_run_cancel(running.run);
             status = gr_wait(running.run, &error);
         }
         require(status == GR_OK || status == GR_CANCELLED);
@@ -151,7 +151,7 @@ TEST(every_policy_runs_it)
     assert_ok(create_runtime(2, NULL, &runtime, &error), error);
     build_residual_network(&net, NULL);
     gr_compile_options options = {sizeof options, .hint = candidate->hint};
-    for (size_t i = 0; (options.policy = gr_policy_at(NULL, i)); i++) {
+    for (int i = 0; (options.policy = gr_registry_policy(NULL, i)); i++) {
         fixture running = fixture_on(runtime, net.graph, &options);
         assert_runs(running.run, 0);
         assert_runs(running.run, 1);

@@ -49,7 +49,7 @@ gr_status gather_subjects(char *const *plugins, int count, gr_error *error)
 {
     GRI_TRY(gr_registry_create(&registry, error));
     for (int i = 0; i < count; i++)
-        GRI_TRY(gr_registry_load(registry, plugins[i], error));
+        GRI_TRY(gr_registry_add_plugin(registry, plugins[i], error));
     for (size_t i = 0; i < registry->backends.count; i++) {
         const gr_backend *foreign = registry->backends.items[i];
         add_subject(foreign->name, foreign->allocate)->is_foreign = true;
@@ -66,7 +66,7 @@ gr_status gather_subjects(char *const *plugins, int count, gr_error *error)
         subject *added = add_subject(modes[i].name, !modes[i].uses_host_memory);
         if (!(added->simulated = test_device_create(&modes[i])))
             return GRI_NO_MEMORY(error);
-        GRI_TRY(gr_register_backend(registry, test_device_backend(added->simulated), error));
+        GRI_TRY(gr_registry_add_backend(registry, test_device_backend(added->simulated), error));
     }
     return GR_OK;
 }

@@ -39,7 +39,8 @@ static scene open_scene(test_device_settings settings, const gr_allocator *alloc
     gr_error error;
     require(made.device);
     assert_ok(gr_registry_create(&made.registry, &error), error);
-    assert_ok(gr_register_backend(made.registry, test_device_backend(made.device), &error), error);
+    assert_ok(gr_registry_add_backend(made.registry, test_device_backend(made.device), &error),
+              error);
     made.runtime = start_runtime(made.registry, allocator);
     return made;
 }
@@ -437,7 +438,7 @@ TEST(what_is_under_a_map_stays_on_the_host)
 {
     scene self = open_scene((test_device_settings){0}, NULL);
     gr_node *root = gr_root(self.graph);
-    gr_node *map = gr_create_map_node(root, "each");
+    gr_node *map = gr_make_map(gr_create_internal_node(root, "each"));
     add_result(map, add_op(map, "abs", "Abs", add_source(map, "row", GR_INTS(SIDE))), "result");
     gr_create_edge(add_chain(root, add_x(root), false), map, GR_ALL_TO_ALL, 0, 0);
     add_result(root, map, "y");
@@ -483,7 +484,7 @@ TEST(a_function_that_brings_opencl_source_is_measured)
                                     .prepare = prepare_nothing, .start = start_nothing};
     scene self = open_scene((test_device_settings){0}, NULL);
     gr_error error;
-    assert_ok(gr_register_backend(self.registry, &idle, &error), error);
+    assert_ok(gr_registry_add_backend(self.registry, &idle, &error), error);
     gr_runtime_destroy(self.runtime);
     self.runtime = start_runtime(self.registry, NULL);
     atomic_int instances[2] = {0};

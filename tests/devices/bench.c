@@ -12,7 +12,7 @@ void set_up(test_device_settings settings)
 {
     require((device = test_device_create(&settings)));
     assert_ok(gr_registry_create(&registry, &error), error);
-    assert_ok(gr_register_backend(registry, test_device_backend(device), &error), error);
+    assert_ok(gr_registry_add_backend(registry, test_device_backend(device), &error), error);
     graph = gr_graph_create();
     root = gr_root(graph);
 }

@@ -175,7 +175,7 @@ TEST(any_call_may_fail_inside_a_map)
 {
     for (size_t nth = 2;; nth++) {
         set_up((test_device_settings){0});
-        gr_node *map = gr_create_map_node(root, "each");
+        gr_node *map = gr_make_map(gr_create_internal_node(root, "each"));
         add_result(map, add_op(map, NULL, "Abs", add_source(map, "item", NULL, GR_ANY)), "result");
         gr_create_edge(add_first(), map, GR_ALL_TO_ALL, 0, 0);
         add_result(root, map, "y");

@@ -42,14 +42,14 @@ static const gr_backend least = {GR_BACKEND_VERSION, "least", .claims = claims, 
 static void set_up_with(const gr_backend *backend, void (*examiner)(const gr_operation *))
 {
     set_up((test_device_settings){0});
-    assert_ok(gr_register_backend(registry, backend, &error), error);
+    assert_ok(gr_registry_add_backend(registry, backend, &error), error);
     examine = examiner;
     examined = 0;
 }
 
 static void assert_rejected(gr_backend backend, gr_status status, const char *text)
 {
-    assert_fails(gr_register_backend(registry, &backend, &error), error, status, text);
+    assert_fails(gr_registry_add_backend(registry, &backend, &error), error, status, text);
 }
 
 TEST(a_back_end_with_a_bad_version_or_name_is_refused)
@@ -72,8 +72,8 @@ TEST(a_back_end_with_a_bad_version_or_name_is_refused)
         bad.name = taken[i];
         assert_rejected(bad, GR_INVALID, "already has a meaning");
     }
-    assert_fails(gr_register_backend(registry, NULL, &error), error, GR_INVALID, "NULL");
-    assert_fails(gr_register_backend(NULL, &least, &error), error, GR_INVALID, "NULL");
+    assert_fails(gr_registry_add_backend(registry, NULL, &error), error, GR_INVALID, "NULL");
+    assert_fails(gr_registry_add_backend(NULL, &least, &error), error, GR_INVALID, "NULL");
     tear_down();
 }
 
@@ -161,14 +161,18 @@ static void examine_convolution(const gr_operation *operation)
     static const gr_window_axis window[] = {{3, 2, 1, 0, 1}, {2, 3, 1, 0, 0}};
     assert_memory_equal(operation->window, window, sizeof window);
     int count;
-    assert_int_equal(*gr_operation_ints(operation, "group", &count), 2);
+    assert_int_equal(gr_operation_int(operation, "group", 1), 2);
     assert_int_equal(count, 1);
     assert_int_equal(gr_operation_ints(operation, "strides", &count)[1], 3);
     assert_int_equal(count, 2);
-    assert_string_equal(gr_operation_string(operation, "auto_pad"), "SAME_UPPER");
+    assert_string_equal(gr_operation_string(operation, "auto_pad", NULL), "SAME_UPPER");
+    require(gr_operation_strings(operation, "auto_pad", &count) && count == 1);
+    assert_int_equal(gr_operation_int(operation, "none", 7), 7);
     require(!gr_operation_ints(operation, "pads", &count) && count == 0);
     require(!gr_operation_floats(operation, "auto_pad", &count) && count == 0);
-    require(!gr_operation_string(operation, "group") && !gr_operation_string(operation, "none"));
+    require(!gr_operation_string(operation, "group", NULL));
+    require(!gr_operation_tensor(operation, "group"));
+    assert_string_equal(gr_operation_string(operation, "none", "else"), "else");
 }
 
 TEST(an_operation_has_shapes_constants_attributes_and_a_resolved_window)
@@ -185,8 +189,8 @@ TEST(an_operation_has_shapes_constants_attributes_and_a_resolved_window)
 
 static void examine_slope(const gr_operation *operation)
 {
-    const float *alpha = gr_operation_floats(operation, "alpha", NULL);
-    require(alpha && *alpha == 2 && !operation->window);
+    require(gr_operation_float(operation, "none", 3) == 3);
+    require(gr_operation_float(operation, "alpha", 0) == 2 && !operation->window);
 }
 
 TEST(an_integer_that_was_given_for_a_float_is_read_as_one)

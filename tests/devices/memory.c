@@ -243,7 +243,7 @@ TEST(the_results_of_a_stream_may_be_left_on_the_device)
 TEST(a_map_gets_its_results_even_when_outputs_are_left_on_the_device)
 {
     set_up((test_device_settings){0});
-    gr_node *map = gr_create_map_node(root, "each");
+    gr_node *map = gr_make_map(gr_create_internal_node(root, "each"));
     add_result(map, add_op(map, NULL, "Abs", add_source(map, "item", NULL, GR_ANY)), "result");
     gr_create_edge(add_first(), map, GR_ALL_TO_ALL, 0, 0);
     add_result(root, map, "y");

@@ -37,7 +37,7 @@ static gr_node *add_shared_function(gr_node *source)
 
 static gr_node *add_map(gr_node *source)
 {
-    gr_node *map = gr_create_map_node(root, NULL);
+    gr_node *map = gr_make_map(gr_create_internal_node(root, NULL));
     add_result(map, add_op(map, NULL, "Neg", add_source(map, "item", NULL, GR_ANY)), "result");
     gr_create_edge(source, map, GR_ALL_TO_ALL, 0, 0);
     return map;
@@ -150,8 +150,9 @@ TEST(every_frame_comes_back_in_order_and_is_right_or_says_why_not)
         tried.plain = fixture_start(graph, 0, NULL);
         use_topology(PICK(&tried.seed, topologies));
         gr_compile_options options = {sizeof options, .outputs_in = seed % 3 ? GR_HOST : GR_DEVICE};
-        assert_ok(gr_find_policy(NULL, PICK(&tried.seed, policies), &options.policy, &error),
-                  error);
+        assert_ok(
+            gr_registry_find_policy(NULL, PICK(&tried.seed, policies), &options.policy, &error),
+            error);
         tried.running = fixture_start_with(registry, graph, PICK(&tried.seed, threads), &options);
         run_streams(&tried);
         fixture_stop(&tried.running);

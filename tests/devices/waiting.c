@@ -104,7 +104,7 @@ static size_t count_starts_before_function(const char *policy, bool uses_host_me
     gr_node *square = add_source(root, "square", GR_INTS(160, 160));
     add_result(root, add_op(root, NULL, "MatMul", square, square), "y");
     gr_compile_options options = {sizeof options, .hint = "test,cpu"};
-    assert_ok(gr_find_policy(NULL, policy, &options.policy, &error), error);
+    assert_ok(gr_registry_find_policy(NULL, policy, &options.policy, &error), error);
     fixture running = fixture_start_with(registry, graph, 0, &options);
     gr_tensor inputs[] = {{zeros, GR_FLOAT32, 2, {500, 500}}, {zeros, GR_FLOAT32, 2, {160, 160}}};
     fixture_run(&running, inputs, 2);
@@ -140,7 +140,7 @@ TEST(a_cancelled_run_ends_only_once_the_device_has_let_go)
     for (int is_shared = 0; is_shared < 2; is_shared++) {
         fixture running = start_chain(2, is_shared);
         launch_held(&running, NULL);
-        gr_cancel(running.run);
+        gr_run_cancel(running.run);
         assert_in_flight(&running, 5 * MILLISECOND);
         test_device_release(device);
         assert_int_equal(gr_wait(running.run, &error), GR_CANCELLED);

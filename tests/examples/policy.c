@@ -57,13 +57,14 @@ TEST(a_plugin_of_another_version_is_refused)
 
 TEST(choosing_a_policy_needs_nothing_from_the_header_for_writing_one)
 {
-    write_text("host.c", "typedef int task, edge, problem, processor, dependency, link, row;\n"
-                         "#include <graphrun/graphrun.h>\n"
-                         "#ifdef GR_POLICY_VERSION\n"
-                         "#error\n"
-                         "#endif\n"
-                         "gr_status choose(gr_compile_options *options)\n"
-                         "{ return gr_find_policy(NULL, \"heft\", &options->policy, NULL); }\n");
+    write_text("host.c",
+               "typedef int task, edge, problem, processor, dependency, link, row;\n"
+               "#include <graphrun/graphrun.h>\n"
+               "#ifdef GR_POLICY_VERSION\n"
+               "#error\n"
+               "#endif\n"
+               "gr_status choose(gr_compile_options *options)\n"
+               "{ return gr_registry_find_policy(NULL, \"heft\", &options->policy, NULL); }\n");
     build_plugin("-Wshadow -Werror host.c");
 }
 

@@ -85,7 +85,7 @@ TEST(a_whole_graph_loads_and_no_part_of_one_does)
 
 TEST(a_whole_tensor_loads_and_no_part_of_one_does)
 {
-    assert_ok(gr_tensor_save("npy", &pair, &error), error);
+    assert_ok(gr_tensor_save(&pair, "npy", &error), error);
     const char *paths[] = {"npy", save_tensor(new_tensor(pair), "pb")};
     for (size_t i = 0; i < GRI_COUNT(paths); i++) {
         assert_ok(try_tensor(paths[i], SIZE_MAX), error);
@@ -100,7 +100,7 @@ TEST(other_files_are_read_only_if_a_folder_is_given)
 {
     require(mkdir("net", 0700) == 0);
     write_bytes("net/weights", pair.data, gr_tensor_bytes(&pair));
-    assert_ok(gr_tensor_save("net/w.npy", &pair, &error), error);
+    assert_ok(gr_tensor_save(&pair, "net/w.npy", &error), error);
     save_weight("net/model", NULL);
     const char *paths[] = {save_weight("external", "weights"),
                            write_json("constant", GIVING("constants", "'file': 'w.npy'")),

@@ -51,9 +51,9 @@ TEST(headers_and_knobs_are_read)
 {
     gr_configurations *loaded = load(tidy);
     gr_configuration quick = {sizeof quick};
-    assert_false(gr_configurations_get(loaded, 2, &quick));
-    assert_false(gr_configurations_get(loaded, -1, &quick));
-    require(gr_configurations_get(loaded, 1, &quick));
+    assert_false(gr_configurations_entry(loaded, 2, &quick));
+    assert_false(gr_configurations_entry(loaded, -1, &quick));
+    require(gr_configurations_entry(loaded, 1, &quick));
     assert_string_equal(quick.name, "quick#2");
     assert_true(quick.speedup == 1.4 && quick.energy_gain == 1.3);
     assert_true(quick.accuracy == 91.25 && quick.loss == -0.25);

@@ -63,7 +63,7 @@ TEST(an_included_file_has_the_functions_and_its_nodes_outlive_the_registry)
     gr_registry *registry;
     gr_error error;
     assert_ok(gr_registry_create(&registry, &error), error);
-    assert_ok(gr_registry_load(registry, plugin_path("sample"), &error), error);
+    assert_ok(gr_registry_add_plugin(registry, plugin_path("sample"), &error), error);
     gr_graph_options options = {.size = sizeof options, .registry = registry};
     gr_graph *graph = gr_graph_create_with(&options);
     add_result(gr_root(graph), gr_create_model(gr_root(graph), "file", "graph.json"), "y");

@@ -103,7 +103,7 @@ static void write_files_in_folders(void)
     add_node(model, "Relu", "a", "b");
     add_output(model, "b");
     save_model(model, "app/parts/net.onnx");
-    assert_int_equal(gr_tensor_save("app/x.npy", &pair, NULL), GR_OK);
+    assert_int_equal(gr_tensor_save(&pair, "app/x.npy", NULL), GR_OK);
     save_tensor(new_tensor(gr_tensor_wrap(FLOATS(2, 5), GR_INTS(2))), "app/parts/w.pb");
     write_json("app/parts/part.json",
                WITH_X("'constants': [{'name': 'w', 'file': 'w.pb', 'shape': [2]}],"

@@ -25,7 +25,7 @@ static void supply(const char *name)
                             .attribute_count = 1};
     gr_registry *registry = new_registry();
     gr_error error;
-    assert_ok(gr_register_function(registry, &function, &error), error);
+    assert_ok(gr_registry_add_function(registry, &function, &error), error);
     loading_options()->registry = registry;
 }
 

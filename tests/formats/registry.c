@@ -16,8 +16,8 @@ static gr_status nothing(gr_call *call)
 
 static gr_status add(gr_registry *registry, const char *name, gr_error *error)
 {
-    return gr_register_function(registry, &(gr_function){sizeof(gr_function), name, nothing},
-                                error);
+    return gr_registry_add_function(registry, &(gr_function){sizeof(gr_function), name, nothing},
+                                    error);
 }
 
 static bool has(const gr_registry *registry, const char *name)
@@ -41,8 +41,9 @@ TEST(a_function_is_checked_and_copied)
     name[0] = 's';
     assert_true(has(registry, "blur") && !has(registry, "slur"));
     assert_fails(add(registry, "", &error), error, GR_INVALID, "has no name");
-    assert_fails(gr_register_function(registry, &(gr_function){sizeof(gr_function), "f"}, &error),
-                 error, GR_INVALID, "function 'f': its run is NULL");
+    assert_fails(
+        gr_registry_add_function(registry, &(gr_function){sizeof(gr_function), "f"}, &error), error,
+        GR_INVALID, "function 'f': its run is NULL");
     assert_fails(add(NULL, "f", &error), error, GR_INVALID, "the registry is NULL");
     assert_int_equal(registry->functions.count, 1);
 }
@@ -62,15 +63,15 @@ TEST(loading_a_plugin_again_under_any_path_changes_nothing)
 {
     gr_registry *registry = new_registry();
     gr_error error;
-    assert_ok(gr_registry_load(registry, plugin_path("sample"), &error), error);
+    assert_ok(gr_registry_add_plugin(registry, plugin_path("sample"), &error), error);
     size_t count = registry->functions.count;
     require(symlink(plugin_path("sample"), "link.so") == 0);
-    assert_ok(gr_registry_load(registry, plugin_path("sample"), &error), error);
-    assert_ok(gr_registry_load(registry, "link.so", &error), error);
+    assert_ok(gr_registry_add_plugin(registry, plugin_path("sample"), &error), error);
+    assert_ok(gr_registry_add_plugin(registry, "link.so", &error), error);
     assert_int_equal(registry->functions.count, count);
 
     gr_registry *other = new_registry();
-    assert_ok(gr_registry_load(other, plugin_path("sample"), &error), error);
+    assert_ok(gr_registry_add_plugin(other, plugin_path("sample"), &error), error);
     assert_true(has(registry, "scale") && has(other, "scale"));
 }
 
@@ -78,15 +79,15 @@ TEST(a_bare_name_is_a_file_in_the_current_folder)
 {
     gr_registry *registry = new_registry();
     gr_error error;
-    assert_fails(gr_registry_load(registry, "libm.so.6", &error), error, GR_SYSTEM,
+    assert_fails(gr_registry_add_plugin(registry, "libm.so.6", &error), error, GR_SYSTEM,
                  "libm.so.6: cannot open it: no such file");
     copy_file(plugin_path("sample"), "plugin.so");
-    assert_ok(gr_registry_load(registry, "plugin.so", &error), error);
+    assert_ok(gr_registry_add_plugin(registry, "plugin.so", &error), error);
     assert_true(has(registry, "scale"));
 
     require(mkdir("other", 0700) == 0 && chdir("other") == 0);
     copy_file(plugin_path("failing"), "plugin.so");
-    assert_int_equal(gr_registry_load(registry, "plugin.so", NULL), GR_FAILED);
+    assert_int_equal(gr_registry_add_plugin(registry, "plugin.so", NULL), GR_FAILED);
 }
 
 TEST(what_is_no_plugin_is_explained)
@@ -94,29 +95,32 @@ TEST(what_is_no_plugin_is_explained)
     gr_registry *registry = new_registry();
     gr_error error;
     write_text("plugin.c", "int main(void);");
-    assert_fails(gr_registry_load(registry, "plugin.c", &error), error, GR_INVALID,
+    assert_fails(gr_registry_add_plugin(registry, "plugin.c", &error), error, GR_INVALID,
                  "plugin.c: cannot load it as a shared library: ");
     assert_null(strchr(error.message, '/'));
-    assert_fails(gr_registry_load(registry, ".", &error), error, GR_INVALID, "cannot load it");
-    assert_fails(gr_registry_load(registry, plugin_path("misspelt"), &error), error, GR_INVALID,
-                 "misspelt.so: it is no plug-in: it does not export gr_plugin_main");
-    assert_fails(gr_registry_load(registry, plugin_path("incomplete"), &error), error, GR_INVALID,
-                 "undefined symbol: absent");
-    assert_fails(gr_registry_load(registry, "", &error), error, GR_INVALID, "path is empty");
-    assert_fails(gr_registry_load(registry, NULL, &error), error, GR_INVALID, "path is NULL");
-    assert_fails(gr_registry_load(NULL, "a.so", &error), error, GR_INVALID, "registry is NULL");
+    assert_fails(gr_registry_add_plugin(registry, ".", &error), error, GR_INVALID,
+                 "cannot load it");
+    assert_fails(gr_registry_add_plugin(registry, plugin_path("misspelt"), &error), error,
+                 GR_INVALID, "misspelt.so: it is no plug-in: it does not export gr_plugin_main");
+    assert_fails(gr_registry_add_plugin(registry, plugin_path("incomplete"), &error), error,
+                 GR_INVALID, "undefined symbol: absent");
+    assert_fails(gr_registry_add_plugin(registry, "", &error), error, GR_INVALID, "path is empty");
+    assert_fails(gr_registry_add_plugin(registry, NULL, &error), error, GR_INVALID, "path is NULL");
+    assert_fails(gr_registry_add_plugin(NULL, "a.so", &error), error, GR_INVALID,
+                 "registry is NULL");
 }
 
 TEST(a_plugin_that_fails_leaves_the_registry_as_it_was)
 {
     gr_registry *registry = new_registry();
     gr_error error;
-    assert_fails(gr_registry_load(registry, plugin_path("failing"), &error), error, GR_FAILED,
+    assert_fails(gr_registry_add_plugin(registry, plugin_path("failing"), &error), error, GR_FAILED,
                  "failing.so: its gr_plugin_main failed with status 7, and no message");
     assert_int_equal(registry->functions.count, 0);
 
     assert_ok(add(registry, "f99", &error), error);
-    assert_fails(gr_registry_load(registry, plugin_path("failing"), &error), error, GR_INVALID,
+    assert_fails(gr_registry_add_plugin(registry, plugin_path("failing"), &error), error,
+                 GR_INVALID,
                  "its gr_plugin_main failed: a function named 'f99' is already registered");
     assert_int_equal(registry->functions.count, 1);
     assert_true(has(registry, "f99") && !has(registry, "f0") && !has(registry, "f98"));
@@ -131,7 +135,7 @@ TEST(any_allocation_may_fail)
         gr_error error;
         assert_ok(gr_registry_create(&registry, &error), error);
         registry->arena.allocator = ledger_allocator(&books);
-        gr_status status = gr_registry_load(registry, plugin_path("sample"), &error);
+        gr_status status = gr_registry_add_plugin(registry, plugin_path("sample"), &error);
         size_t count = registry->functions.count;
         gr_registry_destroy(registry);
         assert_int_equal(books.outstanding, 0);

@@ -124,7 +124,7 @@ void use_plugin(const char *name)
 {
     gr_registry *registry = new_registry();
     gr_error error;
-    assert_ok(gr_registry_load(registry, plugin_path(name), &error), error);
+    assert_ok(gr_registry_add_plugin(registry, plugin_path(name), &error), error);
     loading.registry = registry;
 }
 

@@ -37,7 +37,7 @@ static void assert_refused(gr_status expected, const char *text)
 static void save(gr_tensor tensor)
 {
     gr_error error;
-    assert_ok(gr_tensor_save("tensor", &tensor, &error), error);
+    assert_ok(gr_tensor_save(&tensor, "tensor", &error), error);
 }
 
 TEST(saving_gives_the_bytes_that_numpy_does)
@@ -79,8 +79,8 @@ TEST(a_bad_tensor_is_not_saved)
     gr_error error;
     gr_tensor tensor = gr_tensor_wrap(NULL, GR_FLOAT32, GR_INTS(2));
     write_text("tensor", "old");
-    assert_fails(gr_tensor_save("tensor", &tensor, &error), error, GR_INVALID, "data is NULL");
-    assert_fails(gr_tensor_save("tensor", NULL, &error), error, GR_INVALID, "tensor is NULL");
+    assert_fails(gr_tensor_save(&tensor, "tensor", &error), error, GR_INVALID, "data is NULL");
+    assert_fails(gr_tensor_save(NULL, "tensor", &error), error, GR_INVALID, "tensor is NULL");
     assert_string_equal(read_bytes("tensor", NULL), "old");
 }
 

@@ -89,7 +89,7 @@ static gr_node *add_squares(gr_node *root)
         .ports = ports,     .port_count = 2,    .scratch_bytes = 8,
         .shared_bytes = 16, .has_phases = true,
     };
-    gr_node *map = gr_create_map_node(root, "each");
+    gr_node *map = gr_make_map(gr_create_internal_node(root, "each"));
     gr_node *node = gr_create_function_node(map, "square", &function);
     gr_set_instances(node, GR_INTS(2));
     gr_bind_input(node, gr_add_input(map, "x", GR_INT64, NULL, 0), 0);

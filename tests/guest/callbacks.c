@@ -55,7 +55,7 @@ TEST(a_callback_hears_of_failure_and_cancellation_too)
     subject.is_held = true;
     assert_int_equal(launch_watched(run, note_outcome, &seen), GR_OK);
     AWAIT(subject.entered == 2);
-    gr_cancel(run);
+    gr_run_cancel(run);
     AWAIT(seen.calls == 2);
     require(seen.status == GR_CANCELLED && seen.right == 0);
     gr_run_destroy(run);

@@ -138,7 +138,7 @@ TEST(a_map_has_its_child_s_grids_and_gives_it_its_rounding)
 {
     gr_graph *graph = gr_graph_create();
     gr_node *root = gr_root(graph);
-    gr_node *map = gr_create_map_node(root, "map");
+    gr_node *map = gr_make_map(gr_create_internal_node(root, "map"));
     gr_node *item = gr_create_node(map, "item", "Identity");
     gr_bind_input(item, gr_add_input(map, "item", GR_INT8, GR_INTS(2)), 0);
     add_result(map, quantize(map, dequantize(map, item, 2, 1), 4, 5), "result");

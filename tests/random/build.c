@@ -190,7 +190,7 @@ static gr_node *create_node(gr_node *parent, const node *from)
     case INTERNAL:
         return fill_scope(gr_create_internal_node(parent, name), from);
     case MAP:
-        return fill_scope(gr_create_map_node(parent, name), from);
+        return fill_scope(gr_make_map(gr_create_internal_node(parent, name)), from);
     case CONSTANT:
         return create_constant(parent, name, from);
     default:

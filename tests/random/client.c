@@ -61,7 +61,7 @@ __attribute__((format(printf, 3, 4))) static void complain(const session *self, 
 static void cancel(void *target)
 {
     const session *self = target;
-    gr_cancel(self->run);
+    gr_run_cancel(self->run);
     gr_stream_cancel(self->stream);
 }
 

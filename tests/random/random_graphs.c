@@ -86,7 +86,7 @@ static void try_seeds(const seeds *wanted, const gr_policy *policy)
 
 static void random_graphs_agree_with_a_serial_interpretation(void **state)
 {
-    try_seeds(*state, gr_policy_at(NULL, 0));
+    try_seeds(*state, gr_registry_policy(NULL, 0));
 }
 
 /* Each has a share of the seeds. */
@@ -94,8 +94,8 @@ static void they_do_under_every_other_policy(void **state)
 {
     const seeds *wanted = *state;
     uint64_t share = gri_divide_up(wanted->count, 16);
-    for (size_t i = 1; gr_policy_at(NULL, i); i++)
-        try_seeds(&(seeds){wanted->first + i * share, share}, gr_policy_at(NULL, i));
+    for (int i = 1; gr_registry_policy(NULL, i); i++)
+        try_seeds(&(seeds){wanted->first + i * share, share}, gr_registry_policy(NULL, i));
 }
 
 int main(int count, char **arguments)

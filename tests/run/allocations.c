@@ -83,8 +83,8 @@ static void run_without_allocating(const gr_policy *policy)
 
 TEST(running_a_plan_allocates_nothing)
 {
-    for (size_t i = 0; gr_policy_at(NULL, i); i++)
-        run_without_allocating(gr_policy_at(NULL, i));
+    for (int i = 0; gr_registry_policy(NULL, i); i++)
+        run_without_allocating(gr_registry_policy(NULL, i));
 }
 
 TEST(plans_of_one_graph_share_their_packed_weights)
@@ -147,7 +147,7 @@ static void refuse_each_allocation(const gr_policy *policy)
 TEST(any_allocation_may_fail_with_a_clean_error_and_no_leak)
 {
     const gr_policy *heft;
-    require(gr_find_policy(NULL, "heft", &heft, NULL) == GR_OK);
+    require(gr_registry_find_policy(NULL, "heft", &heft, NULL) == GR_OK);
     refuse_each_allocation(NULL);
     refuse_each_allocation(heft);
 }

@@ -48,7 +48,7 @@ static int start(void **state __attribute__((unused)))
     require((device = test_device_create(&(test_device_settings){.is_gpu = true})));
     gr_registry *registry;
     assert_ok(gr_registry_create(&registry, &error), error);
-    assert_ok(gr_register_backend(registry, test_device_backend(device), &error), error);
+    assert_ok(gr_registry_add_backend(registry, test_device_backend(device), &error), error);
     gr_allocator allocator = ledger_allocator(&books);
     gr_runtime_options wanted = {sizeof wanted, .allocator = &allocator, .registry = registry};
     assert_ok(gr_runtime_create(1, &wanted, &runtime, &error), error);
@@ -214,7 +214,7 @@ TEST(the_ops_of_an_inner_graph_count_where_it_stands)
 TEST(the_ops_of_a_map_follow_their_lines)
 {
     gr_node *relu = add_op(root, "relu", "Relu", x);
-    build_nest(gr_create_map_node(root, "each"), relu);
+    build_nest(gr_make_map(gr_create_internal_node(root, "each")), relu);
     assert_on_gpu(ONLY("2 gpu tanh fp32 1"), "each/tanh ");
 }
 
@@ -232,7 +232,7 @@ TEST(a_line_that_does_not_fit_is_told_with_both_ops)
     assert_fails(compile(ONLY("9 cpu add fp32 1")), error, GR_INVALID,
                  "the graph has only 5 ops, in 3 merged nodes");
     assert_fails(compile(ONLY("2 cpu tanh int8 1")), error, GR_INVALID, "no line 'range 4'");
-    options.use = "exact";
+    options.only_configuration = "exact";
     assert_fails(compile(EXACT ONLY("2 cpu relu fp32 1")), error, GR_INVALID, "line 6: node 2");
 }
 
@@ -316,12 +316,12 @@ TEST(a_launch_takes_the_first_configuration_unless_it_is_pinned)
 TEST(use_compiles_only_that_configuration)
 {
     build_network();
-    options.use = "halve";
+    options.only_configuration = "halve";
     assert_fails(gr_compile(runtime, graph, &options, &plan, &error), error, GR_INVALID,
                  "there are no configurations");
     assert_fails(compile(FRONT), error, GR_INVALID,
                  "no configuration 'halve', only 'exact', 'half'");
-    options.use = "half";
+    options.only_configuration = "half";
     assert_ok(compile(FRONT), error);
     assert_null(gr_plan_variant(plan, 1));
     assert_launch_takes(NULL, "half");
@@ -339,7 +339,7 @@ TEST(a_cache_follows_its_configuration)
     build_network();
     read_configurations(FRONT);
     char name[] = "half";
-    options.use = name;
+    options.only_configuration = name;
     gr_plan_cache *cache;
     assert_ok(gr_plan_cache_create(runtime, graph, &options, 2, &cache, &error), error);
     name[0] = '?';
@@ -429,7 +429,7 @@ TEST(a_loss_limit_that_cannot_be_kept_is_refused)
     assert_ok(gr_compile(runtime, graph, NULL, &plan, &error), error);
     assert_fails(gr_stream_create(plan, &steered, &stream, &error), error, GR_INVALID,
                  "needs a plan whose variants are configurations");
-    options.use = "rough";
+    options.only_configuration = "rough";
     assert_ok(compile(FRONT), error);
     assert_fails(gr_stream_create(plan, &steered, &stream, &error), error, GR_INVALID,
                  "'rough', loses 10 points");

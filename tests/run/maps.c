@@ -16,7 +16,7 @@ static gr_node *start(const int64_t *slice, int rank)
 {
     graph = gr_graph_create();
     root = gr_root(graph);
-    map = gr_create_map_node(root, "each");
+    map = gr_make_map(gr_create_internal_node(root, "each"));
     gr_node *item = add_source(map, "item", slice, rank);
     gr_bind_input(map, gr_add_input(root, "rows", GR_FLOAT32, GR_INTS(3, 2)), 0);
     return item;
@@ -78,7 +78,7 @@ static gr_status add_place(gr_call *call)
 TEST(maps_nest_and_a_function_knows_its_items_and_cannot_write_the_maps_input)
 {
     gr_node *row = start(GR_INTS(2));
-    gr_node *inner = gr_create_map_node(map, "inner");
+    gr_node *inner = gr_make_map(gr_create_internal_node(map, "inner"));
     gr_node *node = gr_create_function_node(
         inner, NULL, FUNCTION(add_place, PORTS({"x", GR_IN_OUT, GR_FLOAT32})));
     gr_bind_input(node, gr_add_input(inner, "element", GR_FLOAT32, NULL, 0), 0);
@@ -103,7 +103,7 @@ TEST(the_number_of_items_can_change_from_run_to_run_and_ops_stay_tuned)
     int64_t count;
     graph = gr_graph_create();
     root = gr_root(graph);
-    map = gr_create_map_node(root, "each");
+    map = gr_make_map(gr_create_internal_node(root, "each"));
     gr_node *item = add_source(map, "item", GR_INTS(1, 2));
     gr_node *source = gr_create_function_node(
         root, NULL,

@@ -15,7 +15,7 @@ static gr_compile_options under(const gr_policy *policy)
 static const gr_policy *named(const char *name)
 {
     const gr_policy *policy;
-    assert_ok(gr_find_policy(NULL, name, &policy, &error), error);
+    assert_ok(gr_registry_find_policy(NULL, name, &policy, &error), error);
     return policy;
 }
 
@@ -219,7 +219,7 @@ static gr_status launch_user(gr_call *call)
 TEST(priority_comes_first_and_a_waiter_runs_only_what_it_awaits)
 {
     const gr_policy *policy;
-    for (size_t i = 0; (policy = gr_policy_at(NULL, i / 2)); i++) {
+    for (int i = 0; (policy = gr_registry_policy(NULL, i / 2)); i++) {
         int workers = (int)(i % 2);
         gr_compile_options options = under(policy);
         gr_graph *urgent_graph = two_chains();
@@ -262,7 +262,7 @@ TEST(results_keep_their_bits)
     fixture_run(&serial, input, 1);
     gr_tensor expected = fixture_output(&serial, 0);
     const gr_policy *policy;
-    for (size_t i = 0; (policy = gr_policy_at(NULL, i)); i++) {
+    for (int i = 0; (policy = gr_registry_policy(NULL, i)); i++) {
         gr_compile_options options = under(policy);
         fixture running = fixture_start(graph, 3, &options);
         fixture_run(&running, input, 1);
@@ -302,7 +302,7 @@ TEST(the_child_of_a_map_has_the_same_policy_and_so_can_an_empty_graph)
     fixture_stop(&running);
     assert_int_equal(plans, 1);
 
-    gr_node *map = gr_create_map_node(gr_root(graph), NULL);
+    gr_node *map = gr_make_map(gr_create_internal_node(gr_root(graph), NULL));
     gr_create_edge(add_ints(gr_root(graph), GR_INTS(1, 2, 3)), map, GR_ALL_TO_ALL, 0,
                    gr_add_input(map, "item", GR_INT64, NULL, 0));
     add_signer(map, "m", 1);

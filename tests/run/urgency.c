@@ -35,7 +35,7 @@ static void prepare(story *self, gr_runtime *runtime, bool as_map)
     gr_node *parent = gr_root(graph);
     if (as_map) {
         gr_node *items = add_ints(parent, GR_INTS(1, 2, 3, 4, 5, 6));
-        parent = gr_create_map_node(parent, NULL);
+        parent = gr_make_map(gr_create_internal_node(parent, NULL));
         gr_create_edge(items, parent, GR_ALL_TO_ALL, 0,
                        gr_add_input(parent, "item", GR_INT64, NULL, 0));
     }
@@ -103,7 +103,7 @@ TEST(more_urgent_work_comes_between_two_tiles_even_of_a_map)
 static void cancel_self(story *self, gr_call *call)
 {
     require(!gr_call_stopped(call));
-    gr_cancel(self->run);
+    gr_run_cancel(self->run);
     require(gr_call_stopped(call));
 }
 
@@ -133,7 +133,7 @@ TEST(a_cancelled_or_expired_run_skips_its_remaining_tiles_and_can_run_again)
 
         self.tiles = 2;
         self.options.expiry = 0;
-        gr_cancel(self.run);
+        gr_run_cancel(self.run);
         launch(&self);
         assert_ok(gr_wait(self.run, &error), error);
         assert_int_equal(self.tiles, 2 + TILES);

@@ -27,7 +27,7 @@ static gr_status make_runtime(int threads)
 {
     gr_registry *registry;
     assert_ok(gr_registry_create(&registry, &error), error);
-    assert_ok(gr_register_backend(registry, test_device_backend(device), &error), error);
+    assert_ok(gr_registry_add_backend(registry, test_device_backend(device), &error), error);
     gr_allocator allocator = ledger_allocator(&books);
     gr_runtime_options options = {sizeof options, .allocator = &allocator, .registry = registry};
     gr_status status = gr_runtime_create(threads, &options, &runtime, &error);
@@ -304,7 +304,7 @@ TEST(each_allocation_can_fail)
 TEST(maps_and_ifs_follow_the_variant)
 {
     gr_node *x = start(2);
-    gr_node *map = gr_create_map_node(root, "each");
+    gr_node *map = gr_make_map(gr_create_internal_node(root, "each"));
     add_result(map, add_doubling(map, add_source(map, "item", NULL, GR_ANY)), "doubled");
     gr_create_edge(x, map, GR_ALL_TO_ALL, 0, 0);
     gr_node *choice = gr_create_if_node(root, "choice");
@@ -356,7 +356,7 @@ TEST(a_trace_shows_the_steps_of_the_variant_and_outlives_the_plan)
 static void *cancel_once_the_device_has_work(void *unused)
 {
     test_device_await_work(device);
-    gr_cancel(run);
+    gr_run_cancel(run);
     test_device_release(device);
     return unused;
 }

@@ -63,7 +63,7 @@ TEST(a_thread_that_is_left_over_from_one_launch_keeps_the_terms_of_the_next)
         program.tasks[i] = (gri_task){&behaviour, NULL, 1};
     assert_ok(gri_program_link(&program, &arena, NULL, 0, &error), error);
     gri_guidance guidance = {.queue = {&(gr_problem){.processor_count = 2, .task_count = TASKS}}};
-    assert_ok(gr_find_policy(NULL, "fifo", &guidance.policy, &error), error);
+    assert_ok(gr_registry_find_policy(NULL, "fifo", &guidance.policy, &error), error);
     program.guidance = &guidance;
 
     gri_scheduler *scheduler;

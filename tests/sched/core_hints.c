@@ -91,7 +91,7 @@ TEST(under_every_policy_steps_keep_to_their_cores_and_results_keep_their_bits)
     fixture_run(&expected, x, 1);
     gr_graph *graph = build_branches(true);
     const gr_policy *policy;
-    for (size_t i = 0; (policy = gr_policy_at(NULL, i)); i++) {
+    for (int i = 0; (policy = gr_registry_policy(NULL, i)); i++) {
         fixture running = start_on_board(graph, 3 + (int)i % 4, policy);
         for (int round = 0; round < affordable(10); round++)
             assert_true(assert_run_on_named_cores(&running, x, 1) >= 12);

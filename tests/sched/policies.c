@@ -155,7 +155,7 @@ static void assert_follows_plan(sample *given, const gr_policy *policy)
 TEST(every_schedule_is_feasible_and_without_noise_is_as_planned)
 {
     const gr_policy *policy;
-    for (size_t i = 0; (policy = gr_policy_at(NULL, i)); i++) {
+    for (int i = 0; (policy = gr_registry_policy(NULL, i)); i++) {
         uint64_t seed = 7;
         int rounds = affordable(policy == policy_named("search") ? 16 : 200);
         for (int round = 0; round < rounds; round++) {
@@ -215,21 +215,21 @@ TEST(a_registry_adds_to_the_built_in_policies)
     const gr_policy *found;
     gr_policy mine = {GR_POLICY_VERSION, "mine"};
     assert_ok(gr_registry_create(&registry, &error), error);
-    assert_ok(gr_register_policy(registry, &mine, &error), error);
-    assert_ok(gr_find_policy(registry, "mine", &found, &error), error);
+    assert_ok(gr_registry_add_policy(registry, &mine, &error), error);
+    assert_ok(gr_registry_find_policy(registry, "mine", &found, &error), error);
     assert_ptr_equal(found, &mine);
-    assert_string_equal(gr_policy_at(registry, 0)->name, "steal");
-    assert_fails(gr_find_policy(NULL, "mine", &found, &error), error, GR_INVALID,
+    assert_string_equal(gr_registry_policy(registry, 0)->name, "steal");
+    assert_fails(gr_registry_find_policy(NULL, "mine", &found, &error), error, GR_INVALID,
                  "no policy named 'mine'; there are steal, fifo, critical-path");
     assert_null(found);
-    assert_fails(gr_register_policy(registry, &(gr_policy){GR_POLICY_VERSION, "heft"}, &error),
+    assert_fails(gr_registry_add_policy(registry, &(gr_policy){GR_POLICY_VERSION, "heft"}, &error),
                  error, GR_INVALID, "already a policy named 'heft'");
-    assert_fails(gr_register_policy(registry, &(gr_policy){99, "new"}, &error), error,
+    assert_fails(gr_registry_add_policy(registry, &(gr_policy){99, "new"}, &error), error,
                  GR_UNSUPPORTED, "for version 99");
-    assert_fails(gr_register_policy(registry, &(gr_policy){GR_POLICY_VERSION}, &error), error,
+    assert_fails(gr_registry_add_policy(registry, &(gr_policy){GR_POLICY_VERSION}, &error), error,
                  GR_INVALID, "has no name");
     gr_policy half = {GR_POLICY_VERSION, "half", .pop = policy_named("fifo")->pop};
-    assert_fails(gr_register_policy(registry, &half, &error), error, GR_INVALID, "or none");
+    assert_fails(gr_registry_add_policy(registry, &half, &error), error, GR_INVALID, "or none");
     gr_registry_destroy(registry);
 }
 

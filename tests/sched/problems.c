@@ -86,7 +86,7 @@ const gr_policy *policy_named(const char *name)
 {
     const gr_policy *policy;
     gr_error error;
-    assert_ok(gr_find_policy(NULL, name, &policy, &error), error);
+    assert_ok(gr_registry_find_policy(NULL, name, &policy, &error), error);
     return policy;
 }
 

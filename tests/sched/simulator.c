@@ -26,7 +26,7 @@ TEST(a_thousand_processors_take_a_task_each)
         given.costs[i] = 7;
     }
     const gr_policy *policy;
-    for (size_t i = 0; (policy = gr_policy_at(NULL, i)); i++)
+    for (int i = 0; (policy = gr_registry_policy(NULL, i)); i++)
         require(simulate_with(&given, policy, 1, 0) == 7);
     gri_arena_free(&given.arena);
 }
@@ -129,7 +129,7 @@ TEST(any_allocation_may_fail)
     sample given = random_sample(&seed, 2, 3000, 5);
     assert_ok(gri_problem_prepare(&given.problem, &given.arena, &error), error);
     const gr_policy *policy;
-    for (size_t i = 0; (policy = gr_policy_at(NULL, i)); i++) {
+    for (int i = 0; (policy = gr_registry_policy(NULL, i)); i++) {
         gr_status status = GR_NO_MEMORY;
         for (size_t refused = 1; status != GR_OK; refused++) {
             ledger books = {.refused = refused};

@@ -80,7 +80,7 @@ static void open_world(void)
     gr_registry *registry;
     gr_error error;
     insist(gr_registry_create(&registry, &error), &error);
-    insist(gr_register_backend(registry, test_device_backend(shared.device), &error), &error);
+    insist(gr_registry_add_backend(registry, test_device_backend(shared.device), &error), &error);
     gr_runtime_options options = {sizeof options, .allocator = &shared.allocator,
                                   .registry = registry};
     insist(gr_runtime_create(3, &options, &shared.runtime, &error), &error);

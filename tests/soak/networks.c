@@ -60,7 +60,7 @@ static gr_node *add_mapped_squares(gr_node *root, int input)
     gr_function function = {sizeof function, "list", list_numbers, .ports = ports, .port_count = 2};
     gr_node *list = gr_create_function_node(root, "list", &function);
     gr_bind_input(list, input, 0);
-    gr_node *map = gr_create_map_node(root, "each");
+    gr_node *map = gr_make_map(gr_create_internal_node(root, "each"));
     gr_node *square = gr_create_node(map, "square", "Mul");
     int item = gr_add_input(map, "x", GR_FLOAT32, NULL, 0);
     gr_bind_input(square, item, 0);

@@ -38,7 +38,7 @@ typedef struct test_device_settings {
 test_device *test_device_create(const test_device_settings *settings);
 void test_device_destroy(test_device *device);
 
-/* For gr_register_backend. */
+/* For gr_registry_add_backend. */
 const gr_backend *test_device_backend(const test_device *device);
 
 /* Multiplies the modelled times of the work that it has not yet begun. At first, 1. */

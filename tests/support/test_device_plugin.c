@@ -42,5 +42,5 @@ gr_status gr_plugin_main(gr_registry *registry, gr_error *error)
         test_device_fail(device, TEST_OPEN, 1, false);
     else
         test_device_fail(device, TEST_START, (size_t)number("TEST_DEVICE_FAILING_START"), true);
-    return gr_register_backend(registry, test_device_backend(device), error);
+    return gr_registry_add_backend(registry, test_device_backend(device), error);
 }

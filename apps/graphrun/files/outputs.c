@@ -89,7 +89,7 @@ gr_status save_outputs(const output_set *outputs, const gr_plan *plan, const gr_
 {
     for (size_t i = 0; i < outputs->count; i++) {
         const port_file *file = &outputs->files[i];
-        GRI_TRY(gr_tensor_save(file->path, &results[port_of(file, plan)], error));
+        GRI_TRY(gr_tensor_save(&results[port_of(file, plan)], file->path, error));
     }
     return GR_OK;
 }

@@ -17,7 +17,7 @@ void print_configurations(const gr_configurations *configurations, const gr_plan
     if (configurations)
         puts("\nspeed-up  accuracy    loss  configuration");
     gr_configuration each = {.size = sizeof each};
-    for (int i = 0; gr_configurations_get(configurations, i, &each); i++)
+    for (int i = 0; gr_configurations_entry(configurations, i, &each); i++)
         print_line("%8.2f  %8.2f  %6.2f  %s%s", each.speedup, each.accuracy, each.loss, each.name,
                    is_followed(&each, plan) ? " (shown above)" : "");
 }
@@ -26,7 +26,7 @@ void add_configurations(cJSON *root, const gr_configurations *configurations, co
 {
     cJSON *array = configurations ? json_add_array(root, "configurations") : NULL;
     gr_configuration each = {.size = sizeof each};
-    for (int i = 0; gr_configurations_get(configurations, i, &each); i++) {
+    for (int i = 0; gr_configurations_entry(configurations, i, &each); i++) {
         cJSON *object = json_add_object(array, NULL);
         json_add_text(object, "name", each.name);
         json_add_number(object, "speedup", each.speedup);

@@ -123,13 +123,12 @@ static gr_status pass(arguments *list, const void *value, const role *wanted, co
 static gr_status pass_attribute(arguments *list, const gr_function_attribute *attribute)
 {
     const gr_operation *operation = list->draft->operation;
-    int count;
     if (attribute->kind == GR_INT_ATTRIBUTE) {
-        const int64_t *value = gr_operation_ints(operation, attribute->name, &count);
-        return pass(list, value ? value : &(int64_t){0}, &integer_role, attribute->name);
+        int64_t value = gr_operation_int(operation, attribute->name, 0);
+        return pass(list, &value, &integer_role, attribute->name);
     }
-    const float *value = gr_operation_floats(operation, attribute->name, &count);
-    return pass(list, value ? value : &(float){0}, &float_role, attribute->name);
+    float value = gr_operation_float(operation, attribute->name, 0);
+    return pass(list, &value, &float_role, attribute->name);
 }
 
 static gr_status pass_shape(arguments *list, int port, const char *name)

@@ -16,7 +16,7 @@ gr_status gr_plugin_main(gr_registry *registry, gr_error *error)
         char name[16];
         snprintf(name, sizeof name, "f%d", i);
         gr_function function = {sizeof function, name, nothing};
-        gr_status status = gr_register_function(registry, &function, error);
+        gr_status status = gr_registry_add_function(registry, &function, error);
         if (status != GR_OK)
             return status;
     }

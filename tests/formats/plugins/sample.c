@@ -94,6 +94,6 @@ gr_status gr_plugin_main(gr_registry *registry, gr_error *error)
     };
     gr_status status = GR_OK;
     for (int i = 0; i < COUNT(functions) && status == GR_OK; i++)
-        status = gr_register_function(registry, &functions[i], error);
+        status = gr_registry_add_function(registry, &functions[i], error);
     return status;
 }
