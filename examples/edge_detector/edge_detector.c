@@ -35,15 +35,6 @@ static const float neighbourhood[3][3] = {{0, 1, 0}, {1, 1, 1}, {0, 1, 0}};
 static const float sobel_x[3][3] = {{-1, 0, 1}, {-2, 0, 2}, {-1, 0, 1}};
 static const float sobel_y[3][3] = {{-1, -2, -1}, {0, 0, 0}, {1, 2, 1}};
 
-/* A node with an instance for each pixel of its first input, whatever its size. */
-static gr_node *add_stage(gr_node *root, const gr_function *stage)
-{
-    gr_node *node = gr_create_function_node(root, stage->name, stage);
-    gr_set_extent_from(node, 0, 0, 1);
-    gr_set_extent_from(node, 1, 0, 0);
-    return node;
-}
-
 static gr_graph *build_graph(void)
 {
     gr_graph *graph = gr_graph_create();
@@ -52,28 +43,28 @@ static gr_graph *build_graph(void)
     for (int i = 0; i < INPUTS; i++)
         gr_add_input(root, names[i], GR_FLOAT32, GR_INTS(GR_ANY, GR_ANY));
 
-    gr_node *smooth = add_stage(root, &smooth_stage);
+    gr_node *smooth = gr_create_function_node(root, "smooth", &smooth_stage);
     gr_bind_input(smooth, IMAGE, 0);
     gr_bind_input(smooth, GAUSSIAN, 1);
 
-    gr_node *laplacian = add_stage(root, &laplacian_stage);
+    gr_node *laplacian = gr_create_function_node(root, "laplacian", &laplacian_stage);
     gr_create_edge(smooth, laplacian, GR_ALL_TO_ALL, 0, 0);
     gr_bind_input(laplacian, NEIGHBOURHOOD, 1);
 
-    gr_node *crossings = add_stage(root, &crossings_stage);
+    gr_node *crossings = gr_create_function_node(root, "crossings", &crossings_stage);
     gr_create_edge(laplacian, crossings, GR_ALL_TO_ALL, 0, 0);
     gr_bind_input(crossings, NEIGHBOURHOOD, 1);
 
-    gr_node *gradient = add_stage(root, &gradient_stage);
+    gr_node *gradient = gr_create_function_node(root, "gradient", &gradient_stage);
     gr_create_edge(smooth, gradient, GR_ALL_TO_ALL, 0, 0);
     gr_bind_input(gradient, SOBEL_X, 1);
     gr_bind_input(gradient, SOBEL_Y, 2);
 
     /* The stages above read their pixel's neighbours. These two read only their own pixel. */
-    gr_node *maximum = add_stage(root, &maximum_stage);
+    gr_node *maximum = gr_create_function_node(root, "maximum", &maximum_stage);
     gr_create_edge(gradient, maximum, GR_ONE_TO_ONE, 0, 0);
 
-    gr_node *reject = add_stage(root, &reject_stage);
+    gr_node *reject = gr_create_function_node(root, "reject", &reject_stage);
     gr_create_edge(crossings, reject, GR_ONE_TO_ONE, 0, 0);
     gr_create_edge(gradient, reject, GR_ONE_TO_ONE, 0, 1);
     gr_create_edge(maximum, reject, GR_ALL_TO_ALL, 0, 2);

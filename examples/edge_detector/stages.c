@@ -187,17 +187,23 @@ static const gr_function_port reject_ports[] = {
     {"edges", GR_OUT, PLANE},
 };
 
-#define STAGE(function, list)                                                                      \
+/* It has an instance for each pixel of the input that is named, whatever its size. */
+#define STAGE(function, list, plane)                                                               \
     .size = sizeof(gr_function), .name = #function, .run = (function), .ports = (list),            \
-    .port_count = sizeof(list) / sizeof *(list)
+    .port_count = sizeof(list) / sizeof *(list),                                                   \
+    .instances = (const gr_extent[]){{.input = (plane), .input_axis = 1},                          \
+                                     {.input = (plane), .input_axis = 0}},                         \
+    .instance_rank = 2
 
-const gr_function smooth_stage = {STAGE(smooth, filter_ports), .opencl_source = opencl_stages};
-const gr_function laplacian_stage = {STAGE(laplacian, filter_ports),
+const gr_function smooth_stage = {STAGE(smooth, filter_ports, "image"),
+                                  .opencl_source = opencl_stages};
+const gr_function laplacian_stage = {STAGE(laplacian, filter_ports, "image"),
                                      .opencl_source = opencl_stages};
-const gr_function crossings_stage = {STAGE(crossings, filter_ports),
+const gr_function crossings_stage = {STAGE(crossings, filter_ports, "image"),
                                      .opencl_source = opencl_stages};
-const gr_function gradient_stage = {STAGE(gradient, gradient_ports),
+const gr_function gradient_stage = {STAGE(gradient, gradient_ports, "image"),
                                     .opencl_source = opencl_stages};
-const gr_function maximum_stage = {STAGE(maximum, maximum_ports),
+const gr_function maximum_stage = {STAGE(maximum, maximum_ports, "gradient"),
                                    .shared_bytes = sizeof(_Atomic float), .has_phases = true};
-const gr_function reject_stage = {STAGE(reject, reject_ports), .opencl_source = opencl_stages};
+const gr_function reject_stage = {STAGE(reject, reject_ports, "crossings"),
+                                  .opencl_source = opencl_stages};
