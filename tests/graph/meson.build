@@ -1,1 +1,1 @@
-test_programs += {'structure': files('structure.c')}
+test_programs += {'structure': files('structure.c'), 'declarations': files('declarations.c')}
