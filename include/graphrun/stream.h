@@ -25,6 +25,8 @@ typedef struct gr_stream_options {
     bool drop_oldest;
     /* A frame whose deadline has passed when its turn comes is dropped. */
     bool drop_late;
+    /* A dropped frame comes back ahead of earlier ones, so that its inputs are soon free again. */
+    bool dropped_first;
 
     int priority;          /* as for a launch; 0 inherits at each push */
     uint64_t deadline_lag; /* from a push to its deadline, unless the frame has its own */

@@ -15,6 +15,12 @@
     (const int64_t[]){__VA_ARGS__}, (int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
 #endif
 
+#if defined(__GNUC__) && __GNUC__ >= 11
+#define GRI_UNREAD(argument) access(none, argument)
+#else
+#define GRI_UNREAD(argument)
+#endif
+
 /* Element types, numbered as in ONNX. */
 typedef enum gr_type {
     GR_NO_TYPE = 0, /* an absent tensor, or a port that takes any type */
@@ -55,8 +61,11 @@ typedef struct gr_tensor {
     int64_t shape[GR_MAX_RANK];
 } gr_tensor;
 
-/* Describes the caller's memory. A bad rank or shape is reported where the tensor is used. */
-GR_API gr_tensor gr_tensor_wrap(const void *data, gr_type type, const int64_t *shape, int rank);
+/* Describes the caller's memory, which it does not read: gcc is told so, or it would warn of a
+ * buffer that is filled later. A bad rank or shape is reported where the tensor is used. */
+GR_API gr_tensor gr_tensor_wrap(const void *data, gr_type type, const int64_t *shape, int rank)
+    __attribute__((GRI_UNREAD(1)));
+#undef GRI_UNREAD
 
 /* Allocates a tensor together with its data, which is zeroed. */
 GR_API gr_status gr_tensor_create(gr_type type, const int64_t *shape, int rank, gr_tensor **tensor,

@@ -235,7 +235,23 @@ static bool wait_for_start(gr_stream *stream, const gri_frame *frame, uint64_t u
     return true;
 }
 
-static gr_status await_oldest(gr_stream *stream, uint64_t timeout, gr_error *error)
+static bool was_dropped(const gri_frame *frame)
+{
+    return !frame->run && frame->status == GR_DROPPED;
+}
+
+/* Whether the frame at `swept` is a dropped one that may leave out of turn. A frame is dropped only
+ * as it passes next_to_start, so none that has been swept is dropped later. */
+static bool sweep_to_dropped(gr_stream *stream)
+{
+    if (!stream->options.dropped_first)
+        return false;
+    while (stream->swept < stream->next_to_start && !was_dropped(frame_at(stream, stream->swept)))
+        stream->swept++;
+    return stream->swept < stream->next_to_start;
+}
+
+static gr_status await_result(gr_stream *stream, uint64_t timeout, gr_error *error)
 {
     uint64_t until = gri_end_of(timeout);
     for (bool has_time = timeout > 0;;) {
@@ -243,7 +259,7 @@ static gr_status await_oldest(gr_stream *stream, uint64_t timeout, gr_error *err
             stream->popped < stream->pushed ? frame_at(stream, stream->popped) : NULL;
         if (oldest && stream->popped == stream->next_to_start && gr_now() >= oldest->terms.expiry)
             end_oldest_waiting(stream, GR_EXPIRED);
-        if (oldest && oldest->has_ended)
+        if (sweep_to_dropped(stream) || (oldest && oldest->has_ended))
             return GR_OK;
         if (!oldest && stream->is_closed)
             return GRI_FAIL(error, GR_CLOSED, "the stream is closed, and has no more results");
@@ -264,9 +280,12 @@ static const char *message_of(const gri_frame *frame)
     return frame->refusal ? frame->refusal : gri_stop_text(frame->status);
 }
 
-static void take_oldest(gr_stream *stream, gr_result *result)
+static void take_result(gr_stream *stream, gr_result *result)
 {
-    const gri_frame *frame = frame_at(stream, stream->popped++);
+    const gri_frame *frame =
+        frame_at(stream, sweep_to_dropped(stream) ? stream->swept++ : stream->popped++);
+    while (stream->popped < stream->swept && was_dropped(frame_at(stream, stream->popped)))
+        stream->popped++;
     gr_result found = {
         .tag = frame->tag,
         .status = frame->status,
@@ -288,9 +307,9 @@ gr_status gr_pop(gr_stream *stream, gr_result *result, uint64_t timeout, gr_erro
         return GRI_FAIL(error, GR_INVALID,
                         "the result is NULL, or its size field is not its sizeof");
     uv_mutex_lock(&stream->lock);
-    gr_status status = await_oldest(stream, timeout, error);
+    gr_status status = await_result(stream, timeout, error);
     if (status == GR_OK) {
-        take_oldest(stream, result);
+        take_result(stream, result);
         uv_cond_broadcast(&stream->changed);
     }
     uv_mutex_unlock(&stream->lock);

@@ -61,6 +61,7 @@ struct gr_stream {
     bool is_muted; /* it is being destroyed, and calls nobody back */
     gr_counters counters;
     gri_controller controller; /* zeroed, unless there is a max_loss */
+    uint64_t swept; /* with dropped_first: the dropped frames before this one have been popped */
 };
 
 /* Calls on_result, or has the mailbox do so. The lock must not be held. */

@@ -685,6 +685,9 @@
       <data-member access='public' layout-offset-in-bits='136'>
         <var-decl name='drop_late' type-id='c894953d' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='144'>
+        <var-decl name='dropped_first' type-id='c894953d' visibility='default'/>
+      </data-member>
       <data-member access='public' layout-offset-in-bits='160'>
         <var-decl name='priority' type-id='95e97e5e' visibility='default'/>
       </data-member>

@@ -19,6 +19,27 @@ TEST(a_push_into_a_full_stream_can_drop_the_oldest_unstarted_frame)
     }
 }
 
+TEST(dropped_frames_can_come_back_while_an_earlier_one_runs)
+{
+    rig *self = rig_start(
+        1, OPTIONS(.in_flight = 1, .depth = 1, .drop_oldest = true, .dropped_first = true));
+    /* Enough rounds to go around the ring. */
+    for (int first = 0; first + 100 < RIG_FRAMES; first += 100) {
+        self->is_held[first] = true;
+        push_range(self, first, first + 50);
+        pop_range(self, first + 1, first + 49, GR_DROPPED);
+        gr_result none = {.size = sizeof none};
+        assert_int_equal(gr_pop(self->stream, &none, 0, NULL), GR_TIMED_OUT);
+        push_range(self, first + 50, first + 100);
+        self->is_held[first] = false;
+        pop_range(self, first + 49, first + 99, GR_DROPPED);
+        pop_range(self, first, first + 1, GR_OK);
+        pop_range(self, first + 99, first + 100, GR_OK);
+    }
+    push_range(self, 0, 5);
+    rig_stop(self);
+}
+
 TEST(dropping_stops_at_1024_unpopped_frames)
 {
     rig *self = rig_start(1, OPTIONS(.in_flight = 1, .depth = 1, .drop_oldest = true));
@@ -193,6 +214,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_push_into_a_full_stream_can_drop_the_oldest_unstarted_frame),
+        cmocka_unit_test(dropped_frames_can_come_back_while_an_earlier_one_runs),
         cmocka_unit_test(dropping_stops_at_1024_unpopped_frames),
         cmocka_unit_test(a_late_frame_finishes_unless_the_stream_drops_it),
         cmocka_unit_test(a_frames_own_deadline_replaces_the_streams),
