@@ -73,6 +73,8 @@ static double band_bytes(const gri_leaf *source, const gri_leaf *leaf, size_t ro
     return floats * sizeof(float);
 }
 
+/* A stage's own `cycles` also count the padding of packed weights, but are known only once it has
+ * been lowered, which is after this choice. */
 static double row_cycles(const gri_leaf *leaf, const gri_target *target)
 {
     const gri_window_axis *axes = ((const gri_window *)leaf->parameters)->axes;

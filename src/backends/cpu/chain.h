@@ -16,8 +16,7 @@ enum {
 typedef struct gri_band {
     size_t image;
     gri_range rows;
-    size_t
-        input_origin; /* the pixel, counted through the batch, at which the tensor's data starts */
+    size_t input_origin; /* the pixel, counted through the batch, at which the data starts */
     size_t output_origin;
 } gri_band;
 

@@ -130,7 +130,7 @@ gr_status gri_gemm_plan(gri_lowering *lowering, gri_gemm *gemm, const gri_gemm_i
         .table_bytes = (double)gemm->segments * sizeof(float *),
         .output_bytes = (double)(groups * panels->columns) * sizeof(float),
     };
-    gemm->keeps_weights = load.weight_bytes <= (double)lowering->target->l2_bytes / 2;
+    gemm->keeps_weights = gri_weights_stay_cached(lowering->target, load.weight_bytes);
     gemm->tiles = gri_cut_product(lowering->target, input->grid, &load);
     return GR_OK;
 }

@@ -20,13 +20,14 @@ gri_product_tiles gri_cut_product(const gri_target *target, gri_grid grid,
     double inputs = (double)rows * load->input_bytes;
     double outputs = (double)rows * load->output_bytes;
     double cache = (double)target->l2_bytes;
+    bool weights_stay = gri_weights_stay_cached(target, weights);
     size_t tiles = gri_tiles_for(target, (double)rows * load->cycles, weights + inputs + outputs);
 
     /* Threads share out the rows, which then stay on the cores that made them. But if they would
      * each fetch all of larger weights for only a few rows, they share out those. */
     size_t share = rows / target->threads;
     bool panels_outermost = weights > inputs && weights > outputs / 2 &&
-                            share < (weights > cache / 2 ? ROWS_TO_HIDE_A_FETCH : LEAST_ROWS);
+                            share < (weights_stay ? LEAST_ROWS : ROWS_TO_HIDE_A_FETCH);
     size_t patches = gri_min(tiles / load->panels, rows / LEAST_ROWS);
     if (!panels_outermost) {
         patches =
@@ -37,7 +38,7 @@ gri_product_tiles gri_cut_product(const gri_target *target, gri_grid grid,
 
     /* A patch's inputs, and the table of their addresses, stay in the cache for the next panel.
      * Where they stream past weights that stay, there is room to fetch the next patch's too. */
-    double room = inputs > cache && weights <= cache / 2 ? cache / 10 : cache / 2;
+    double room = inputs > cache && weights_stay ? cache / 10 : cache / 2;
     double tables = (double)rows * load->table_bytes;
     size_t to_fit = (size_t)fmin(ceil((inputs + tables) / room), (double)rows / LEAST_ROWS);
     gri_grid_cut(&grid, gri_max(patches, to_fit));

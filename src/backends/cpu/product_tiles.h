@@ -22,6 +22,12 @@ typedef struct gri_product_load {
     double output_bytes; /* of a row */
 } gri_product_load;
 
+/* Whether weights stay in a core's second cache while inputs and outputs pass through it. */
+static inline bool gri_weights_stay_cached(const gri_target *target, double bytes)
+{
+    return bytes <= (double)target->l2_bytes / 2;
+}
+
 /* `grid` has its extents and units. */
 gri_product_tiles gri_cut_product(const gri_target *target, gri_grid grid,
                                   const gri_product_load *load);

@@ -1,6 +1,7 @@
 /* 3x3 convolution in Winograd's way, with as little as a quarter of the multiplications. The output
  * is in boxes of pixels. A tile transforms the inputs of a strip of boxes, makes a matrix product
  * at each point, and transforms the sums back, all within its core's cache. */
+#include "backends/cpu/boxes.h"
 #include "backends/cpu/epilogue.h"
 #include "backends/cpu/gemm.h"
 #include "backends/cpu/layout.h"
@@ -31,8 +32,7 @@ typedef struct winograd {
     size_t block;      /* the channels that are multiplied at a time */
     gri_window_axis height;
     gri_window_axis width;
-    size_t down; /* the boxes of an image */
-    size_t across;
+    gri_box_cover cover;
     size_t boxes;            /* of the whole batch */
     gri_product_tiles tiles; /* whose grid has those as rows */
     gri_piece_list pieces;
@@ -80,21 +80,7 @@ typedef struct strip {
     gri_range boxes;
 } strip;
 
-/* The first output pixel of a box. */
-typedef struct corner {
-    size_t image;
-    size_t row;
-    size_t column;
-} corner;
-
-static corner corner_of(const winograd *step, size_t box)
-{
-    size_t line = box / step->across;
-    return (corner){line / step->down, line % step->down * gri_box_side(step->box),
-                    box % step->across * gri_box_side(step->box)};
-}
-
-static void list_pixels(const strip *at, corner first, size_t piece, const float **pixels)
+static void list_pixels(const strip *at, gri_corner first, size_t piece, const float **pixels)
 {
     const winograd *step = at->step;
     const float *input = gri_piece_data(at->tile, step->pieces, piece);
@@ -127,7 +113,7 @@ static void transform_inputs(const strip *at)
             .point_pitch = at->space.input_pitch,
         };
         table[i] = call.output;
-        corner first = corner_of(step, at->boxes.first + i);
+        gri_corner first = gri_corner_of(step->cover, gri_box_side(step->box), at->boxes.first + i);
         for (size_t piece = 0; piece < step->pieces.count; piece++, call.output += call.channels) {
             call.channels = step->pieces.items[piece].count;
             list_pixels(at, first, piece, pixels);
@@ -178,7 +164,7 @@ static void transform_outputs(const strip *at, gri_panel panel)
     size_t width = (size_t)step->width.output;
     size_t pitch = step->panels.columns;
     for (size_t i = 0; i < gri_range_count(at->boxes); i++) {
-        corner first = corner_of(step, at->boxes.first + i);
+        gri_corner first = gri_corner_of(step->cover, gri_box_side(step->box), at->boxes.first + i);
         size_t pixel = (first.image * height + first.row) * width + first.column;
         size_t place = pixel * pitch + panel.columns.first;
         gri_winograd_output_call call = {
@@ -232,10 +218,9 @@ static winograd outline(const gri_leaf *leaf, const gri_target *target, gri_wino
             gri_panels_make(kernels->lanes, 1, (size_t)filter[0], channels, kernels->gemm_vectors),
         .height = window->axes[GRI_HEIGHT],
         .width = window->axes[GRI_WIDTH],
-        .down = gri_divide_up((size_t)window->axes[GRI_HEIGHT].output, gri_box_side(box)),
-        .across = gri_divide_up((size_t)window->axes[GRI_WIDTH].output, gri_box_side(box)),
+        .cover = gri_cover_with_boxes(window, gri_box_side(box)),
     };
-    step.boxes = (size_t)leaf->outputs[0]->tensor.shape[0] * step.down * step.across;
+    step.boxes = gri_count_boxes(step.cover, &leaf->outputs[0]->tensor);
     step.block =
         gri_divide_up(channels, gri_divide_up(channels, gri_block_depth(&step.panels, target)));
     return step;
@@ -248,7 +233,7 @@ static double weight_bytes(const winograd *step)
 
 static bool weights_stream(const winograd *step, const gri_target *target)
 {
-    return weight_bytes(step) > (double)target->l2_bytes / 2;
+    return !gri_weights_stay_cached(target, weight_bytes(step));
 }
 
 /* The fewest strips whose inputs and sums stay in the cache. */
@@ -286,13 +271,7 @@ static winograd cheapest(const gri_leaf *leaf, const gri_target *target)
 
 bool gri_suits_winograd(const gri_leaf *leaf, const gri_target *target, double share)
 {
-    const gri_window *window = leaf->parameters;
-    bool is_plain =
-        target->allows_winograd && window->groups == 1 && leaf->inputs[0]->tensor.rank == 4;
-    for (size_t i = GRI_HEIGHT; i <= GRI_WIDTH; i++)
-        is_plain &= window->axes[i].kernel == 3 && window->axes[i].stride == 1 &&
-                    window->axes[i].dilation == 1;
-    if (!is_plain)
+    if (!gri_winograd_applies(target, leaf->parameters, &leaf->outputs[0]->tensor))
         return false;
     winograd step = cheapest(leaf, target);
     double weights = (double)gri_packed_count(&step.panels) * TAPS * share;

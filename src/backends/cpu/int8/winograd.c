@@ -1,12 +1,13 @@
 /* 8-bit 3x3 convolution by Winograd's F(4x4, 3x3), exactly and with a quarter of the
- * multiplications. The output is in squares of 4 by 4 pixels. A tile transforms the inputs of a
- * strip of squares, makes a matrix product at each of the 36 points, and transforms the sums back.
+ * multiplications. The output is in boxes of 4 by 4 pixels. A tile transforms the inputs of a
+ * strip of boxes, makes a matrix product at each of the 36 points, and transforms the sums back.
  * Weights stay packed as bytes, and are transformed into the first cache a block at a time.
  *
  * Transformed inputs are at most 100 * 128 and transformed weights 49 * 255, so both fit 16 bits.
  * With the fractions cleared, the method gives 576 times each sum, modulo 2^32. That settles the
  * sum modulo 2^26, which is enough if the magnitudes of a filter's weights add up to less than
  * 2^18. */
+#include "backends/cpu/boxes.h"
 #include "backends/cpu/int8/gemm.h"
 #include "backends/cpu/int8/operands.h"
 #include "backends/cpu/int8/winograd_kernels.h"
@@ -21,9 +22,9 @@ enum {
     POINTS = INPUTS * INPUTS,
     TAPS = 9,
     FILTER_LIMIT = 1 << 18,
-    /* Fewer squares in a strip use each weight too seldom, whatever the cache holds. */
-    LEAST_SQUARES = 12,
-    MOST_SQUARES = 54,
+    /* Fewer boxes in a strip use each weight too seldom, whatever the cache holds. */
+    LEAST_BOXES = 12,
+    MOST_BOXES = 54,
     /* Each tile repeats a transform, so these are longer than others: about 270 us. */
     WINOGRAD_TILE_CYCLES = 800000,
 
@@ -39,9 +40,8 @@ typedef struct winograd {
     size_t block;    /* the channels that are multiplied at a time */
     gri_window_axis height;
     gri_window_axis width;
-    size_t down; /* the squares of an image */
-    size_t across;
-    gri_product_tiles tiles; /* the grid's rows are the squares of the whole batch */
+    gri_box_cover cover;
+    gri_product_tiles tiles; /* the grid's rows are the boxes of the whole batch */
 } winograd;
 
 /* ---- Scratch. Each matrix is followed by a spare line, so that those of the points fall in
@@ -62,12 +62,12 @@ static size_t width_of(const winograd *step, size_t panel)
     return gri_panel_at(&step->packed.panels, panel).vectors * step->packed.panels.lanes;
 }
 
-static workspace lay_out(const winograd *step, size_t squares)
+static workspace lay_out(const winograd *step, size_t boxes)
 {
     workspace space = {
-        .input_pitch = squares * step->block + GRI_ALIGNMENT / sizeof(int16_t),
+        .input_pitch = boxes * step->block + GRI_ALIGNMENT / sizeof(int16_t),
         .weight_pitch = step->block * width_of(step, 0) + GRI_ALIGNMENT / sizeof(int16_t),
-        .sum_pitch = squares * width_of(step, 0) + GRI_ALIGNMENT / sizeof(int32_t),
+        .sum_pitch = boxes * width_of(step, 0) + GRI_ALIGNMENT / sizeof(int32_t),
         .inputs = gri_round_up(step->channels, GRI_ALIGNMENT),
     };
     size_t blocks = gri_divide_up(step->channels, step->block);
@@ -84,27 +84,14 @@ typedef struct strip {
     const gri_int8_winograd_kernels *kernels;
     const gri_tile *tile;
     gri_int8_finish finish;
-    gri_range squares;
+    gri_range boxes;
     workspace space;
-    int16_t *inputs; /* [blocks][points][squares][channels of a block] */
+    int16_t *inputs; /* [blocks][points][boxes][channels of a block] */
     int16_t *weights;
-    int32_t *sums; /* [points][squares][columns of a panel] */
+    int32_t *sums; /* [points][boxes][columns of a panel] */
 } strip;
 
-/* Of its first output pixel. */
-typedef struct square {
-    size_t image;
-    size_t row;
-    size_t column;
-} square;
-
-static square square_at(const winograd *step, size_t index)
-{
-    size_t line = index / step->across;
-    return (square){line / step->down, line % step->down * OUTPUTS, index % step->across * OUTPUTS};
-}
-
-static void list_pixels(const strip *at, square place, const uint8_t **pixels)
+static void list_pixels(const strip *at, gri_corner place, const uint8_t **pixels)
 {
     const winograd *step = at->step;
     const uint8_t *input = at->tile->inputs[GRI_INT8_INPUT]->data;
@@ -129,8 +116,8 @@ static void transform_inputs(const strip *at)
     const uint8_t *pixels[POINTS];
     gri_int8_winograd_input_call call = {pixels, .flip = input.flip,
                                          .point_pitch = at->space.input_pitch};
-    for (size_t i = 0; i < gri_range_count(at->squares); i++) {
-        list_pixels(at, square_at(step, at->squares.first + i), pixels);
+    for (size_t i = 0; i < gri_range_count(at->boxes); i++) {
+        list_pixels(at, gri_corner_of(step->cover, OUTPUTS, at->boxes.first + i), pixels);
         call.output = at->inputs + i * step->block;
         for (size_t first = 0; first < step->channels; first += step->block) {
             call.channels = (gri_range){first, gri_min(first + step->block, step->channels)};
@@ -159,7 +146,7 @@ static void multiply_block(const strip *at, gri_panel panel, size_t block)
     };
     gri_int8_winograd_product_call product = {
         .input_pitch = step->block,
-        .rows = gri_range_count(at->squares),
+        .rows = gri_range_count(at->boxes),
         .channels = weights.channels,
         .width = width,
         .adds = block > 0,
@@ -197,8 +184,8 @@ static void transform_outputs(const strip *at, gri_panel panel)
         .row_pitch = width * step->packed.panels.columns,
         .pixel_pitch = step->packed.panels.columns,
     };
-    for (size_t i = at->squares.first; i < at->squares.end; i++) {
-        square first = square_at(step, i);
+    for (size_t i = at->boxes.first; i < at->boxes.end; i++) {
+        gri_corner first = gri_corner_of(step->cover, OUTPUTS, i);
         size_t place = (first.image * height + first.row) * call.row_pitch +
                        first.column * call.pixel_pitch + panel.columns.first;
         call.rows = gri_min(height - first.row, OUTPUTS);
@@ -214,7 +201,7 @@ static gr_status run_winograd(const gri_tile *tile)
     const winograd *step = tile->parameters;
     strip at = {step, step->packed.kernels->winograd, tile, gri_int8_finish_of(tile),
                 gri_product_patch(&step->tiles, tile->index).rows};
-    at.space = lay_out(step, gri_range_count(at.squares));
+    at.space = lay_out(step, gri_range_count(at.boxes));
     at.inputs = (int16_t *)((char *)tile->scratch + at.space.inputs);
     at.weights = (int16_t *)((char *)tile->scratch + at.space.weights);
     at.sums = (int32_t *)((char *)tile->scratch + at.space.sums);
@@ -264,8 +251,7 @@ static winograd outline(const gri_window *window, const gri_int8_product *produc
         .channels = product->matrices.depth / TAPS,
         .height = window->axes[GRI_HEIGHT],
         .width = window->axes[GRI_WIDTH],
-        .down = gri_divide_up((size_t)window->axes[GRI_HEIGHT].output, OUTPUTS),
-        .across = gri_divide_up((size_t)window->axes[GRI_WIDTH].output, OUTPUTS),
+        .cover = gri_cover_with_boxes(window, OUTPUTS),
     };
     size_t unit = 2 * step.packed.panels.lanes; /* a vector of shorts */
     size_t units = gri_divide_up(step.channels, unit);
@@ -275,30 +261,25 @@ static winograd outline(const gri_window *window, const gri_int8_product *produc
     return step;
 }
 
-static size_t squares_of(const winograd *step, const gri_leaf *leaf)
-{
-    return (size_t)leaf->outputs[0]->tensor.shape[0] * step->down * step->across;
-}
-
 /* The fewest strips whose inputs and sums stay in the cache. */
-static size_t count_strips(const winograd *step, const gri_target *target, size_t squares)
+static size_t count_strips(const winograd *step, const gri_target *target, size_t boxes)
 {
     size_t bytes =
         POINTS * (step->channels * sizeof(int16_t) + width_of(step, 0) * sizeof(int32_t));
     size_t fit = target->l2_bytes * 2 / 3 / bytes;
-    return gri_divide_up(squares, gri_min(gri_max(fit, LEAST_SQUARES), MOST_SQUARES));
+    return gri_divide_up(boxes, gri_min(gri_max(fit, LEAST_BOXES), MOST_BOXES));
 }
 
-static double count_cycles(const winograd *step, const gri_target *target, size_t squares)
+static double count_cycles(const winograd *step, const gri_target *target, size_t boxes)
 {
     double lanes = (double)step->packed.panels.lanes;
     double weights = (double)gri_packed_count(&step->packed.panels) / TAPS;
-    double square_cycles =
+    double box_cycles =
         POINTS * weights / (double)step->packed.kernels->winograd->multiplies_per_cycle +
         ceil((double)step->channels / (2 * lanes)) * INPUT_CYCLES +
         ceil((double)step->packed.panels.columns / lanes) * OUTPUT_CYCLES;
-    return (double)squares * square_cycles +
-           (double)count_strips(step, target, squares) * weights / (2 * lanes) * WEIGHT_CYCLES;
+    return (double)boxes * box_cycles +
+           (double)count_strips(step, target, boxes) * weights / (2 * lanes) * WEIGHT_CYCLES;
 }
 
 bool gri_suits_int8_winograd(const gri_leaf *leaf, const gri_int8_product *product,
@@ -306,31 +287,27 @@ bool gri_suits_int8_winograd(const gri_leaf *leaf, const gri_int8_product *produ
 {
     const gri_window *window = &((const gri_integer_convolution *)leaf->parameters)->window;
     const gr_tensor *output = &leaf->outputs[0]->tensor;
-    bool is_plain = target->allows_winograd && target->int8_kernels->winograd &&
-                    window->groups == 1 && output->rank == 4;
-    for (size_t i = GRI_HEIGHT; i <= GRI_WIDTH; i++)
-        is_plain &= window->axes[i].kernel == 3 && window->axes[i].stride == 1 &&
-                    window->axes[i].dilation == 1;
-    if (!is_plain || product->matrices.depth / TAPS % target->int8_kernels->format.group != 0)
+    if (!gri_winograd_applies(target, window, output) || !target->int8_kernels->winograd ||
+        product->matrices.depth / TAPS % target->int8_kernels->format.group != 0)
         return false;
     winograd step = outline(window, product, target);
     const gri_int8_kernels *direct = gri_int8_kernels_for(target, product, TAPS, 3);
     double pixels = (double)gr_tensor_count(output) / (double)product->matrices.columns;
     double direct_cycles = pixels * (double)gri_packed_count(&step.packed.panels) /
                            (double)direct->multiplies_per_cycle;
-    return count_cycles(&step, target, squares_of(&step, leaf)) < direct_cycles &&
+    return count_cycles(&step, target, gri_count_boxes(step.cover, output)) < direct_cycles &&
            filters_are_light(product);
 }
 
 /* Strips share out the work while they stay long enough, and then ranges of panels do. */
-static gri_product_tiles cut_tiles(const winograd *step, const gri_target *target, size_t squares)
+static gri_product_tiles cut_tiles(const winograd *step, const gri_target *target, size_t boxes)
 {
-    size_t strips = count_strips(step, target, squares);
-    size_t tiles = gri_few_tiles(target, count_cycles(step, target, squares), WINOGRAD_TILE_CYCLES);
+    size_t strips = count_strips(step, target, boxes);
+    size_t tiles = gri_few_tiles(target, count_cycles(step, target, boxes), WINOGRAD_TILE_CYCLES);
     size_t even = gri_round_up(strips, target->threads);
-    if (tiles > 1 && squares / even >= LEAST_SQUARES)
+    if (tiles > 1 && boxes / even >= LEAST_BOXES)
         strips = even;
-    gri_grid grid = {{1, 1, 1}, gri_split_make(squares, 1, strips), {1, 1, 1}};
+    gri_grid grid = {{1, 1, 1}, gri_split_make(boxes, 1, strips), {1, 1, 1}};
     size_t ranges = gri_divide_up(tiles, grid.rows.parts);
     return (gri_product_tiles){grid, gri_split_make(step->packed.panels.per_matrix, 1, ranges)};
 }
@@ -340,7 +317,8 @@ gr_status gri_lower_int8_winograd(gri_lowering *lowering, gri_leaf *leaf,
 {
     const gri_window *window = &((const gri_integer_convolution *)leaf->parameters)->window;
     winograd parameters = outline(window, product, lowering->target);
-    parameters.tiles = cut_tiles(&parameters, lowering->target, squares_of(&parameters, leaf));
+    size_t boxes = gri_count_boxes(parameters.cover, &leaf->outputs[0]->tensor);
+    parameters.tiles = cut_tiles(&parameters, lowering->target, boxes);
     gri_value *inputs[GRI_INT8_OPERANDS] = {product->ports[GRI_QUANTIZED_INPUT]};
     GRI_TRY(gri_emit_int8_packing(lowering, &parameters.packed,
                                   product->ports[GRI_QUANTIZED_WEIGHTS],
