@@ -2,25 +2,9 @@
 
 #include "nodes/op.h"
 
-/* An element as it lies in memory. */
-typedef union element {
-    int8_t int8;
-    int16_t int16;
-    int32_t int32;
-    int64_t int64;
-    uint8_t uint8;
-    uint16_t uint16;
-    uint32_t uint32;
-    uint64_t uint64;
-    float float32;
-    double float64;
-} element;
-
 gri_number gri_load_any(const gr_tensor *tensor, size_t index)
 {
-    element value = {.uint64 = 0};
-    size_t size = gr_type_size(tensor->type);
-    memcpy(&value, (const char *)tensor->data + index * size, size);
+    gri_element value = gri_element_at(tensor, index);
     switch (tensor->type) {
     case GR_FLOAT16:
         return gri_real(gri_half_to_float(value.uint16));
@@ -90,41 +74,39 @@ static float to_float(gri_number number)
     return number.domain == GRI_SIGNED ? (float)number.integer : (float)number.bits;
 }
 
-static element encode(gri_number number, gr_type type)
+static gri_element encode(gri_number number, gr_type type)
 {
     switch (type) {
     case GR_FLOAT16:
-        return (element){.uint16 = gri_half_from_double(gri_to_double(number))};
+        return (gri_element){.uint16 = gri_half_from_double(gri_to_double(number))};
     case GR_FLOAT32:
-        return (element){.float32 = to_float(number)};
+        return (gri_element){.float32 = to_float(number)};
     case GR_FLOAT64:
-        return (element){.float64 = gri_to_double(number)};
+        return (gri_element){.float64 = gri_to_double(number)};
     case GR_BOOL:
-        return (element){.uint8 = gri_to_double(number) != 0};
+        return (gri_element){.uint8 = gri_to_double(number) != 0};
     case GR_INT8:
     case GR_UINT8:
-        return (element){.uint8 = (uint8_t)integer_bits(number, type)};
+        return (gri_element){.uint8 = (uint8_t)integer_bits(number, type)};
     case GR_INT16:
     case GR_UINT16:
-        return (element){.uint16 = (uint16_t)integer_bits(number, type)};
+        return (gri_element){.uint16 = (uint16_t)integer_bits(number, type)};
     case GR_INT32:
     case GR_UINT32:
-        return (element){.uint32 = (uint32_t)integer_bits(number, type)};
+        return (gri_element){.uint32 = (uint32_t)integer_bits(number, type)};
     default:
-        return (element){.uint64 = integer_bits(number, type)};
+        return (gri_element){.uint64 = integer_bits(number, type)};
     }
 }
 
 void gri_store(const gr_tensor *tensor, size_t index, gri_number number)
 {
-    element value = encode(number, tensor->type);
-    size_t size = gr_type_size(tensor->type);
-    memcpy((char *)tensor->data + index * size, &value, size);
+    gri_put_element(tensor, index, encode(number, tensor->type));
 }
 
 gri_number gri_convert(gri_number number, gr_type type)
 {
-    element value = encode(number, type);
+    gri_element value = encode(number, type);
     return gri_load_any(&(gr_tensor){.data = &value, .type = type}, 0);
 }
 

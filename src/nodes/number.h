@@ -58,6 +58,34 @@ static inline double gri_to_double(gri_number number)
 
 /* ---- Elements, by their row-major index. The data need not be aligned. */
 
+/* An element as it lies in memory. */
+typedef union gri_element {
+    int8_t int8;
+    int16_t int16;
+    int32_t int32;
+    int64_t int64;
+    uint8_t uint8;
+    uint16_t uint16;
+    uint32_t uint32;
+    uint64_t uint64;
+    float float32;
+    double float64;
+} gri_element;
+
+static inline gri_element gri_element_at(const gr_tensor *tensor, size_t index)
+{
+    gri_element value = {.uint64 = 0};
+    size_t size = gr_type_size(tensor->type);
+    memcpy(&value, (const char *)tensor->data + index * size, size);
+    return value;
+}
+
+static inline void gri_put_element(const gr_tensor *tensor, size_t index, gri_element value)
+{
+    size_t size = gr_type_size(tensor->type);
+    memcpy((char *)tensor->data + index * size, &value, size);
+}
+
 gri_number gri_load_any(const gr_tensor *tensor, size_t index);
 
 static inline gri_number gri_load(const gr_tensor *tensor, size_t index)
