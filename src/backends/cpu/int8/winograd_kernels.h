@@ -5,13 +5,13 @@
 
 #include "backends/cpu/int8/kernels.h"
 
-/* The sides of a square. */
+/* The sides of a box. */
 enum {
     GRI_INT8_WINOGRAD_INPUTS = 6,
     GRI_INT8_WINOGRAD_OUTPUTS = 4,
 };
 
-/* Transforms the inputs of one square, each taken as (byte ^ flip) - 128. */
+/* Transforms the inputs of one box, each taken as (byte ^ flip) - 128. */
 typedef struct gri_int8_winograd_input_call {
     const uint8_t *const *pixels; /* 6 rows of 6 */
     gri_range channels;
@@ -34,7 +34,7 @@ typedef struct gri_int8_winograd_weight_call {
 
 /* The matrix product at one point. */
 typedef struct gri_int8_winograd_product_call {
-    const int16_t *inputs; /* a row for each square */
+    const int16_t *inputs; /* a row for each box */
     size_t input_pitch;
     size_t rows;
     size_t channels;
@@ -44,7 +44,7 @@ typedef struct gri_int8_winograd_product_call {
     bool adds;     /* to what is there */
 } gri_int8_winograd_product_call;
 
-/* Transforms the sums of one square back, and finishes those of its pixels that are wanted. Before
+/* Transforms the sums of one box back, and finishes those of its pixels that are wanted. Before
  * `start` is added, each result must be at least -2^25 and less than 2^25. */
 typedef struct gri_int8_winograd_output_call {
     const int32_t *sums;

@@ -216,9 +216,9 @@ INLINE bits divide_by_576(bits multiple)
     return (bits)((integers)(multiple * 0x38e38e39U) >> 6);
 }
 
-/* The sums are those of a row of the square, and a vector of columns. */
-INLINE void finish_square_row(const gri_int8_winograd_output_call *call, const output_range *range,
-                              size_t row, size_t column, quad sums)
+/* The sums are those of a row of the box, and a vector of columns. */
+INLINE void finish_box_row(const gri_int8_winograd_output_call *call, const output_range *range,
+                           size_t row, size_t column, quad sums)
 {
     size_t place = row * call->row_pitch + column;
     size_t count = gri_min(call->channels - column, LANES);
@@ -246,7 +246,7 @@ INLINE void finish_square_row(const gri_int8_winograd_output_call *call, const o
 
 static void winograd_outputs(const gri_int8_winograd_output_call *given)
 {
-    _Static_assert((int)OUTPUTS == (int)PARTS, "a row of a square is narrowed as one quad");
+    _Static_assert((int)OUTPUTS == (int)PARTS, "a row of a box is narrowed as one quad");
     const gri_int8_winograd_output_call *call = PRIVATE_COPY(gri_int8_winograd_output_call, given);
     const output_range range = output_range_of(&call->result);
     for (size_t column = 0; column < call->channels; column += LANES) {
@@ -272,7 +272,7 @@ static void winograd_outputs(const gri_int8_winograd_output_call *given)
             UNROLLED
             for (size_t p = 0; p < PARTS; p++)
                 sums.part[p] = (integers)(divide_by_576(y[p]) + start);
-            finish_square_row(call, &range, row, column, sums);
+            finish_box_row(call, &range, row, column, sums);
         }
     }
 }
