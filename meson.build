@@ -42,6 +42,9 @@ library_dependencies = [
   dependency('libprotobuf-c'),
 ]
 
+# The replacements, in order, that make text a C string. Two question marks could start a trigraph.
+c_string_escapes = [['\\', '\\\\'], ['"', '\\"'], ['?', '\\?'], ['\n', '\\n']]
+
 public_includes = include_directories('include')
 internal_includes = include_directories('include', 'src')
 

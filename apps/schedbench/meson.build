@@ -18,9 +18,9 @@ schedbench_library = static_library(
   gnu_symbol_visibility: 'hidden',
 )
 
-# The page as a C string. Two question marks could start a trigraph.
+# The page as a C string.
 page_text = import('fs').read('page.html')
-foreach escape : [['\\', '\\\\'], ['"', '\\"'], ['?', '\\?'], ['\n', '\\n']]
+foreach escape : c_string_escapes
   page_text = page_text.replace(escape[0], escape[1])
 endforeach
 page_header = configure_file(

@@ -107,8 +107,7 @@ bundle_kernels = [
 kernel_texts = ''
 foreach path : bundle_kernels
   text = import('fs').read('..' / path)
-  # Two question marks could start a trigraph.
-  foreach escape : [['\\', '\\\\'], ['"', '\\"'], ['?', '\\?'], ['\n', '\\n']]
+  foreach escape : c_string_escapes
     text = text.replace(escape[0], escape[1])
   endforeach
   kernel_texts += '{"' + path + '", "' + text + '"},'

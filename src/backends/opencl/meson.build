@@ -1,4 +1,4 @@
-# The kernels' source as a C string. Two question marks could start a trigraph.
+# The kernels' source as a C string.
 kernel_text = ''
 foreach name : [
   '../../nodes/activation.h',
@@ -11,7 +11,7 @@ foreach name : [
 ]
   kernel_text += '#line 1 "@0@"\n'.format(name.split('/')[-1]) + import('fs').read(name)
 endforeach
-foreach escape : [['\\', '\\\\'], ['"', '\\"'], ['?', '\\?'], ['\n', '\\n']]
+foreach escape : c_string_escapes
   kernel_text = kernel_text.replace(escape[0], escape[1])
 endforeach
 configure_file(output: 'kernel_text.h', configuration: {'KERNEL_TEXT': '"' + kernel_text + '"'})
