@@ -66,8 +66,6 @@ static inline bool gri_onnx_is_given(gri_onnx_value value)
 
 /* ---- Models */
 
-bool gri_onnx_is_own_domain(const char *domain);
-
 /* An op of another domain is "domain.Op", which no op of ONNX's is. NULL when out of memory. */
 const char *gri_onnx_op_name(gri_onnx_import *import, const char *domain, const char *op);
 

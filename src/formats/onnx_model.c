@@ -8,14 +8,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-bool gri_onnx_is_own_domain(const char *domain)
+static bool is_own_domain(const char *domain)
 {
     return !*domain || strcmp(domain, "ai.onnx") == 0;
 }
 
 const char *gri_onnx_op_name(gri_onnx_import *import, const char *domain, const char *op)
 {
-    if (gri_onnx_is_own_domain(domain))
+    if (is_own_domain(domain))
         return op;
     return gri_arena_format(&import->arena, "%s.%s", domain, op);
 }
@@ -25,7 +25,7 @@ gr_status gri_onnx_read_opset(GriOnnx__Opset *const *list, size_t count, int64_t
 {
     int64_t highest = 0;
     for (size_t i = 0; i < count; i++)
-        if (gri_onnx_is_own_domain(list[i]->domain) && list[i]->version > highest)
+        if (is_own_domain(list[i]->domain) && list[i]->version > highest)
             highest = *opset = list[i]->version;
     if (highest > GRI_NEWEST_OPSET)
         return GRI_FAIL(error, GR_UNSUPPORTED,

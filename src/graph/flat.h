@@ -169,6 +169,13 @@ gr_status gri_flatten(const gr_node *node, const gri_flatten_options *options, g
 /* Removes the leaves that a pass has set to NULL, and renumbers the others' positions. */
 void gri_close_gaps(gri_flat *flat);
 
+/* Empties the list for a pass that lists the leaves anew. The old array lasts as the arena does. */
+static inline void gri_restart_leaves(gri_flat *flat)
+{
+    flat->leaves.items = NULL;
+    flat->leaves.count = flat->leaves.capacity = 0;
+}
+
 /* False for the leaves that only serve a node: its extents, and its delay edges. */
 static inline bool gri_is_a_node(const gri_leaf *leaf)
 {

@@ -193,8 +193,7 @@ gr_status gri_turn_knobs(gri_compilation *compilation)
         return GR_OK;
     gri_leaf **leaves = flat->leaves.items;
     size_t count = flat->leaves.count;
-    flat->leaves.items = NULL;
-    flat->leaves.count = flat->leaves.capacity = 0;
+    gri_restart_leaves(flat);
     for (size_t i = 0; i < count; i++)
         GRI_TRY(gri_blame(compilation, leaves[i], turn_knobs(compilation, leaves[i])));
     gri_close_gaps(flat);

@@ -157,8 +157,7 @@ gr_status gri_narrow_to_rows(gri_compilation *compilation)
         return GRI_NO_MEMORY(compilation->error);
     if (!find_demands(compilation, demands))
         return GR_OK;
-    flat->leaves.items = NULL;
-    flat->leaves.count = flat->leaves.capacity = 0;
+    gri_restart_leaves(flat);
     for (size_t i = 0; i < count; i++) {
         gri_leaf *leaf = leaves[i];
         const gri_leaf *source = gri_leaf_is(leaf, "Gather") || gri_leaf_is(leaf, "Slice")

@@ -141,8 +141,7 @@ gr_status gri_widen(gri_compilation *compilation)
     widening state = {compilation, &compilation->flat};
     gri_leaf **leaves = state.flat->leaves.items;
     size_t count = state.flat->leaves.count;
-    state.flat->leaves.items = NULL;
-    state.flat->leaves.count = state.flat->leaves.capacity = 0;
+    gri_restart_leaves(state.flat);
     bool listed = GRI_RESERVE(compilation->arena, &state.flat->leaves, count);
     for (size_t i = 0; listed && i < count; i++)
         listed = widen_leaf(&state, leaves[i]);

@@ -233,8 +233,7 @@ static gr_status sweep(gri_integer_pass *pass, gri_flat *flat)
 {
     gri_leaf **leaves = flat->leaves.items;
     size_t count = flat->leaves.count;
-    flat->leaves.items = NULL;
-    flat->leaves.count = flat->leaves.capacity = 0;
+    gri_restart_leaves(flat);
     for (size_t i = 0; i < count; i++) {
         gri_leaf *leaf = leaves[i];
         if (!leaf)

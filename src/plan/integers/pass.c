@@ -243,8 +243,7 @@ static gr_status sweep(gri_integer_pass *pass, gri_flat *flat)
 {
     gri_leaf **leaves = flat->leaves.items;
     size_t count = flat->leaves.count;
-    flat->leaves.items = NULL;
-    flat->leaves.count = flat->leaves.capacity = 0;
+    gri_restart_leaves(flat);
     for (size_t i = 0; i < count; i++) {
         gri_leaf *leaf = leaves[i];
         for (size_t port = 0; port < leaf->input_count; port++)
