@@ -64,10 +64,10 @@ typedef struct gri_backend {
     bool unoptimised;
 } gri_backend;
 
+/* Those that other code names. */
 extern const gri_backend gri_reference_backend;
 extern const gri_backend gri_cpu_backend;
 extern const gri_backend gri_arm_backend;
-extern const gri_backend gri_blas_backend;
 
 /* Emits one step that runs the op's reference, or a view. The inputs must be row-major. */
 gr_status gri_lower_reference(gri_lowering *lowering, gri_leaf *leaf);

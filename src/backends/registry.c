@@ -1,6 +1,8 @@
 /* The back ends of this build, and those that a runtime adds to them. */
 #include "backends/registry.h"
 
+extern const gri_backend gri_blas_backend;
+
 static const gri_backend *const on_the_host[] = {
     &gri_cpu_backend,
     &gri_arm_backend,
