@@ -5,6 +5,9 @@ sources = []
 cold_sources = []
 kernel_libraries = []
 
+# The highest level pays only in the float kernels, and makes the rest a third larger.
+is_optimising_fully = get_option('optimization') == '3'
+
 subdir('base')
 subdir('stores')
 subdir('graph')
@@ -21,7 +24,7 @@ cold_library = static_library(
   'cold',
   cold_sources,
   c_args: '-DNDEBUG', # protoc-c writes assertions, and the library never aborts
-  override_options: get_option('optimization') == '3' ? ['optimization=s'] : [],
+  override_options: is_optimising_fully ? ['optimization=s'] : [],
   include_directories: internal_includes,
   dependencies: library_dependencies,
   gnu_symbol_visibility: 'hidden',
@@ -31,7 +34,12 @@ cold_library = static_library(
 libraries = both_libraries(
   'graphrun',
   sources,
-  c_args: '-DGRAPHRUN_VERSION="@0@"'.format(meson.project_version()),
+  c_args: [
+    '-DGRAPHRUN_VERSION="@0@"'.format(meson.project_version()),
+    # Outside the kernels, only loops are worth padding.
+    cc.get_supported_arguments('-fno-align-functions', '-fno-align-jumps'),
+  ],
+  override_options: is_optimising_fully ? ['optimization=2'] : [],
   include_directories: internal_includes,
   dependencies: library_dependencies,
   link_whole: kernel_libraries + cold_library,

@@ -1,12 +1,10 @@
 sources += files(
   'device.c',
   'device_copies.c',
-  'device_lowering.c',
-  'lowering.c',
   'preparation.c',
   'reference.c',
-  'registry.c',
 )
+cold_sources += files('device_lowering.c', 'lowering.c', 'registry.c')
 
 subdir('cpu')
 if host_machine.cpu_family() in ['aarch64', 'arm']

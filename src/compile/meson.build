@@ -1,1 +1,2 @@
-sources += files('cache.c', 'compile.c')
+sources += files('cache.c')
+cold_sources += files('compile.c')

@@ -1,7 +1,6 @@
 sources += files(
   'approximate.c',
   'binary.c',
-  'constants.c',
   'convolution.c',
   'einsum.c',
   'gather.c',
@@ -13,7 +12,6 @@ sources += files(
   'movement.c',
   'normalization.c',
   'number.c',
-  'op.c',
   'pad.c',
   'patterns.c',
   'pooling.c',
@@ -25,10 +23,9 @@ sources += files(
   'resampling.c',
   'resize.c',
   'rounding.c',
-  'rules.c',
   'selection.c',
   'unary.c',
-  'views.c',
   'walk.c',
   'window.c',
 )
+cold_sources += files('constants.c', 'op.c', 'rules.c', 'views.c')

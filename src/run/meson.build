@@ -1,5 +1,4 @@
 sources += files(
-  'backends.c',
   'balance.c',
   'behaviours.c',
   'branches.c',
@@ -18,11 +17,10 @@ sources += files(
   'maps.c',
   'nests.c',
   'outputs.c',
-  'policies.c',
   'run.c',
-  'runtime.c',
   'session.c',
   'stream.c',
   'trace.c',
   'variants.c',
 )
+cold_sources += files('backends.c', 'policies.c', 'runtime.c')

@@ -1,1 +1,1 @@
-sources += files('configurations.c', 'costs.c', 'knob_numbers.c')
+cold_sources += files('configurations.c', 'costs.c', 'knob_numbers.c')

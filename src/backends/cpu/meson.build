@@ -47,9 +47,6 @@ sources += files(
   'winograd.c',
 )
 
-# The 8-bit kernels say what to unroll, so the highest level only makes them larger.
-is_optimising_fully = get_option('optimization') == '3'
-
 # Only these files may use more than the baseline; instruction_sets.c asks the processor first.
 if host_machine.cpu_family() == 'x86_64'
   x86_flags = {

@@ -11,6 +11,11 @@
 #define RUN_PIXELS 8
 #endif
 
+/* One that must be small defines this as false. */
+#if !defined(HAS_WIDE_RUNS)
+#define HAS_WIDE_RUNS true
+#endif
+
 enum {
     RUN_MAX_WIDTH = 5
 };
@@ -144,9 +149,9 @@ static void depthwise(const gri_window_call *call)
         depthwise_runs(call, 3, 1);
     else if (width == 3 && stride == 2)
         depthwise_runs(call, 3, 2);
-    else if (width == 5 && stride == 1)
+    else if (HAS_WIDE_RUNS && width == 5 && stride == 1)
         depthwise_runs(call, 5, 1);
-    else if (width == 5 && stride == 2)
+    else if (HAS_WIDE_RUNS && width == 5 && stride == 2)
         depthwise_runs(call, 5, 2);
     else
         window(call, WINDOW_WEIGHTED);

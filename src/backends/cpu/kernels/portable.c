@@ -59,6 +59,17 @@ INLINE vector zip_high(vector a, vector b)
 
 /* Of 16 registers, the largest tile has 12 sums, 2 weights, an input and a product. */
 #define GEMM_TILES(X) UP_TO_8_ROWS(X, 1) UP_TO_6_ROWS(X, 2)
+
+/* Nearly all such processors have a better set, so only the busiest kernels are worth unrolling. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#define HAS_WIDE_RUNS false
+#include "backends/cpu/kernels/depthwise.h"
+#include "backends/cpu/kernels/gemm.h"
+#undef INLINE
+#undef UNROLLED
+#define INLINE static inline
+#define UNROLLED
+#endif
 #include "backends/cpu/kernels/bodies.h"
 
 const gri_cpu_kernels gri_portable_kernels = {
