@@ -162,6 +162,7 @@ static void examine_convolution(const gr_operation *operation)
     assert_memory_equal(operation->window, window, sizeof window);
     int count;
     assert_int_equal(gr_operation_int(operation, "group", 1), 2);
+    assert_int_equal(*gr_operation_ints(operation, "group", &count), 2);
     assert_int_equal(count, 1);
     assert_int_equal(gr_operation_ints(operation, "strides", &count)[1], 3);
     assert_int_equal(count, 2);
