@@ -23,6 +23,7 @@ static gr_status read_constant(gri_json_scope *scope, const cJSON *object, const
     gri_constant constant;
     GRI_TRY(gri_json_read_constant(object, &reader->origin, &constant, reader->error));
     gr_node *node = gri_create_shared_constant(scope->parent, name, &constant);
+    GRI_TRY(gri_graph_status(scope->parent->graph, reader->error));
     return gri_json_define(scope, name, (gri_source){node});
 }
 

@@ -42,6 +42,14 @@ TEST(a_file_over_the_limit_is_not_read)
     assert_refused_within("graph.json", "large: it has 1048577 bytes", SMALL);
 }
 
+TEST(a_constant_past_the_node_limit_is_refused)
+{
+    loading_options()->max_nodes = 2;
+    write_json("graph.json", GRAPH("'constants': [{'name': 'a', 'value': 1},"
+                                   " {'name': 'b', 'value': 1}, {'name': 'c', 'value': 1}]"));
+    assert_graph_refused("graph.json", GR_OVER_LIMIT, "over 2 nodes");
+}
+
 static gr_status load_from_pipe(const char *text, gr_error *error)
 {
     int ends[2];
@@ -142,6 +150,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(a_file_over_the_limit_is_not_read),
+        SANDBOXED(a_constant_past_the_node_limit_is_refused),
         SANDBOXED(a_file_or_a_pipe_may_reach_the_limit_but_not_pass_it),
         SANDBOXED(a_filled_value_is_refused_before_it_is_made),
         SANDBOXED(external_weights_count_each_time_that_they_are_named),
