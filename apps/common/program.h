@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,7 +18,7 @@
 static inline void *allocated(void *memory)
 {
     if (!memory) {
-        fputs("graphrun: out of memory\n", stderr);
+        fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
         exit(EXIT_FAILURE);
     }
     return memory;

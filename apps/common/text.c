@@ -30,20 +30,24 @@ static bool is_later_control(uint32_t character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
+size_t take_clean_character(const char **text, bool spare_ascii_controls, const char **bytes)
+{
+    uint32_t character;
+    int length = decode((const unsigned char *)*text, &character);
+    bool is_clean =
+        length > 0 && !is_later_control(character) && (character >= ' ' || spare_ascii_controls);
+    *bytes = is_clean ? *text : "?";
+    *text += length ? length : 1;
+    return is_clean ? (size_t)length : 1;
+}
+
 char *clean_text(char *text, bool spare_ascii_controls)
 {
     char *to = text;
-    for (const char *from = text; *from;) {
-        uint32_t character;
-        int length = decode((const unsigned char *)from, &character);
-        if (length == 0 || is_later_control(character) ||
-            (character < ' ' && !spare_ascii_controls)) {
-            from += length ? length : 1;
-            *to++ = '?';
-        } else {
-            while (length-- > 0)
-                *to++ = *from++;
-        }
+    for (const char *from = text, *bytes; *from;) {
+        size_t length = take_clean_character(&from, spare_ascii_controls, &bytes);
+        memmove(to, bytes, length);
+        to += length;
     }
     *to = '\0';
     return text;

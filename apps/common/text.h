@@ -14,6 +14,9 @@ char *format_text(const char *format, ...) GRI_PRINTF(1);
  * escapes them. */
 char *clean_text(char *text, bool spare_ascii_controls);
 
+/* The same for one character, which it moves `text` past. Gives the count of `bytes`. */
+size_t take_clean_character(const char **text, bool spare_ascii_controls, const char **bytes);
+
 /* A cleaned line of results, on stdout; and one that starts "graphrun: ", on stderr. */
 void print_line(const char *format, ...) GRI_PRINTF(1);
 void print_message(const char *format, ...) GRI_PRINTF(1);

@@ -163,7 +163,8 @@ int main(int argc, char **argv)
      * with the workers. */
     setenv("HWLOC_PLUGINS_PATH", "", true);
     setenv("OPENBLAS_NUM_THREADS", "1", true);
-    /* A write past the file size limit should fail, so that the partial file is removed. */
+    /* A write to a closed pipe, or past the file size limit, should fail and be reported. */
+    signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
     options given = {.threads = GR_ALL_CORES, .runs = 100, .max_loss = -1, .seconds = 120};

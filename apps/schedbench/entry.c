@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +40,9 @@ int run_program(int argc, char **argv, const command *commands)
      * with the workers. */
     setenv("HWLOC_PLUGINS_PATH", "", true);
     setenv("OPENBLAS_NUM_THREADS", "1", true);
+    /* A write to a closed pipe, or past the file size limit, should fail and be reported. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
 
     options given;
     gr_error error;

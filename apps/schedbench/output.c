@@ -4,48 +4,44 @@
 
 #include <math.h>
 
-/* The caller frees it. */
-static char *cleaned(const char *text, bool spare_ascii_controls)
-{
-    return clean_text(allocated(strdup(text)), spare_ascii_controls);
-}
+/* None of these allocates: ending the program for lack of memory would leave a page half written.
+ */
 
 void write_plain_text(FILE *out, const char *text)
 {
-    char *clean = cleaned(text, false);
-    fputs(clean, out);
-    free(clean);
+    for (const char *bytes; *text;) {
+        size_t length = take_clean_character(&text, false, &bytes);
+        fwrite(bytes, 1, length, out);
+    }
 }
 
 /* A spreadsheet takes a field that starts with an apostrophe as text. */
 void write_csv_text(FILE *out, const char *text)
 {
-    char *clean = cleaned(text, false);
-    char first = clean[strspn(clean, " ")];
+    char first = text[strspn(text, " ")];
     fputs(first && strchr("=+-@", first) ? "\"'" : "\"", out);
-    for (const char *c = clean; *c; c++) {
-        if (*c == '"')
+    for (const char *bytes; *text;) {
+        size_t length = take_clean_character(&text, false, &bytes);
+        if (*bytes == '"')
             fputc('"', out);
-        fputc(*c, out);
+        fwrite(bytes, 1, length, out);
     }
     fputc('"', out);
-    free(clean);
 }
 
 void write_json_text(FILE *out, const char *text)
 {
-    char *clean = cleaned(text, true);
     fputc('"', out);
-    for (const char *c = clean; *c; c++) {
-        if (*c == '"' || *c == '\\')
-            fprintf(out, "\\%c", *c);
-        else if ((unsigned char)*c < ' ' || strchr("<>&", *c))
-            fprintf(out, "\\u%04x", (unsigned)*c);
+    for (const char *bytes; *text;) {
+        size_t length = take_clean_character(&text, true, &bytes);
+        if (*bytes == '"' || *bytes == '\\')
+            fprintf(out, "\\%c", *bytes);
+        else if ((unsigned char)*bytes < ' ' || strchr("<>&", *bytes))
+            fprintf(out, "\\u%04x", (unsigned)*bytes);
         else
-            fputc(*c, out);
+            fwrite(bytes, 1, length, out);
     }
     fputc('"', out);
-    free(clean);
 }
 
 void write_csv_number(FILE *out, double number)

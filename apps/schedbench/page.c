@@ -5,7 +5,6 @@
 #include "formats/file.h"
 #include "page_text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char page_text[] = PAGE_TEXT;
@@ -58,18 +57,15 @@ static void write_page(FILE *out, const comparison *self)
     fputs(gap + strlen(marker), out);
 }
 
+static void put_page(gri_sink *sink, const void *self)
+{
+    FILE *out = gri_sink_open(sink);
+    if (out)
+        write_page(out, self);
+    gri_sink_close(sink, out, true);
+}
+
 gr_status save_page(const char *path, const comparison *self, gr_error *error)
 {
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *out = open_memstream(&text, &bytes);
-    if (!out)
-        return GRI_NO_MEMORY(error);
-    write_page(out, self);
-    bool is_whole = !ferror(out);
-    is_whole &= fclose(out) == 0;
-    gr_status status =
-        is_whole ? gri_file_write(path, &(gri_bytes){text, bytes}, 1, error) : GRI_NO_MEMORY(error);
-    free(text);
-    return status;
+    return gri_file_produce(path, put_page, self, error);
 }

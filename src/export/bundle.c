@@ -123,40 +123,35 @@ void gri_bundle_free(gri_bundle *bundle)
     *bundle = (gri_bundle){0};
 }
 
-static gr_status save(const gri_bundle *bundle, const char *path,
-                      bool (*write)(FILE *, const gri_bundle *), gr_error *error)
+typedef struct bundle_part {
+    const char *suffix;
+    bool (*write)(FILE *, const gri_bundle *);
+    const gri_bundle *bundle;
+} bundle_part;
+
+static void put_part(gri_sink *sink, const void *source)
 {
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *out = open_memstream(&text, &bytes);
-    if (!out)
-        return GRI_NO_MEMORY(error);
-    bool is_whole = write(out, bundle) && !ferror(out);
-    is_whole = fclose(out) == 0 && is_whole;
-    gr_status status = is_whole && path ? gri_file_write(path, &(gri_bytes){text, bytes}, 1, error)
-                                        : GRI_NO_MEMORY(error);
-    free(text);
-    return status;
+    const bundle_part *part = source;
+    FILE *out = gri_sink_open(sink);
+    gri_sink_close(sink, out, out && part->write(out, part->bundle));
 }
 
+/* They are saved together: a new source beside an old header would compile, and overrun the arena.
+ */
 gr_status gri_bundle_save(const gri_bundle *bundle, const char *folder, gr_error *error)
 {
-    static const struct {
-        const char *suffix;
-        bool (*write)(FILE *, const gri_bundle *);
-    } parts[] = {
-        {".c", gri_write_source}, {".h", gri_write_header}, {"_test.c", gri_write_self_test}};
-    const char *paths[GRI_COUNT(parts)];
-    for (size_t i = 0; i < GRI_COUNT(parts) - !bundle->samples; i++) {
-        paths[i] = gri_arena_format(&bundle->plan->arena, "%s/%s%s", folder, bundle->name,
-                                    parts[i].suffix);
-        gr_status status = save(bundle, paths[i], parts[i].write, error);
-        if (status == GR_OK)
-            continue;
-        /* A new source beside an old header would compile, and overrun the arena. */
-        while (i > 0)
-            (void)remove(paths[--i]);
-        return status;
+    const bundle_part parts[] = {
+        {".c", gri_write_source, bundle},
+        {".h", gri_write_header, bundle},
+        {"_test.c", gri_write_self_test, bundle},
+    };
+    gri_new_file files[GRI_COUNT(parts)];
+    for (size_t i = 0; i < GRI_COUNT(parts); i++) {
+        const char *path = gri_arena_format(&bundle->plan->arena, "%s/%s%s", folder, bundle->name,
+                                            parts[i].suffix);
+        if (!path)
+            return GRI_NO_MEMORY(error);
+        files[i] = (gri_new_file){path, put_part, &parts[i]};
     }
-    return GR_OK;
+    return gri_files_produce(files, GRI_COUNT(parts) - !bundle->samples, error);
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -259,11 +260,6 @@ struct gri_sink {
     char buffer[SINK_BYTES];
 };
 
-typedef struct file_contents {
-    gri_producer produce;
-    const void *source;
-} file_contents;
-
 static void write_through(gri_sink *sink, const char *data, size_t bytes)
 {
     for (size_t done = 0; done < bytes && !sink->failure;) {
@@ -289,10 +285,28 @@ void gri_sink_put(gri_sink *sink, const void *data, size_t bytes)
     }
 }
 
-static bool write_contents(int descriptor, file_contents contents)
+static ssize_t put_printed(void *sink, const char *data, size_t bytes)
+{
+    gri_sink_put(sink, data, bytes);
+    return (ssize_t)bytes;
+}
+
+FILE *gri_sink_open(gri_sink *sink)
+{
+    return fopencookie(sink, "w", (cookie_io_functions_t){.write = put_printed});
+}
+
+void gri_sink_close(gri_sink *sink, FILE *stream, bool is_whole)
+{
+    is_whole = stream && fclose(stream) == 0 && is_whole;
+    if (!is_whole && !sink->failure)
+        sink->failure = ENOMEM;
+}
+
+static bool write_contents(int descriptor, const gri_new_file *file)
 {
     gri_sink sink = {.descriptor = descriptor};
-    contents.produce(&sink, contents.source);
+    file->produce(&sink, file->source);
     write_through(&sink, sink.buffer, sink.used);
     errno = sink.failure;
     return !sink.failure;
@@ -380,52 +394,96 @@ static bool inherit_access(int descriptor, const struct stat *old)
     return fchmod(descriptor, old->st_mode & kept) == 0 || errno == EPERM || errno == ENOTSUP;
 }
 
-/* `old` is NULL if there is no file yet. */
-static bool replace(const char *target, const struct stat *old, file_contents contents)
+/* A file that has been written beside its target, and has yet to take its place. */
+typedef struct draft {
+    char target[PATH_MAX];
+    char temporary[PATH_MAX]; /* empty if there is none, as for a device */
+} draft;
+
+/* A signal that ended the process now would leave the draft behind. */
+static void hold_signals(void)
 {
-    if (old && faccessat(AT_FDCWD, target, W_OK, AT_EACCESS) != 0)
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ};
+    sigset_t held;
+    sigemptyset(&held);
+    for (size_t i = 0; i < GRI_COUNT(endings); i++)
+        sigaddset(&held, endings[i]);
+    pthread_sigmask(SIG_BLOCK, &held, NULL);
+}
+
+/* `old` is NULL if there is no file yet. */
+static bool write_draft(const gri_new_file *file, const struct stat *old, draft *made)
+{
+    if (old && faccessat(AT_FDCWD, made->target, W_OK, AT_EACCESS) != 0)
         return false;
-    char temporary[PATH_MAX];
-    int descriptor = create_beside(target, old ? 0600 : 0666, temporary);
-    if (descriptor < 0)
+    hold_signals();
+    int descriptor = create_beside(made->target, old ? 0600 : 0666, made->temporary);
+    if (descriptor < 0) {
+        made->temporary[0] = '\0';
         return false;
-    bool written = (!old || inherit_access(descriptor, old)) &&
-                   write_contents(descriptor, contents) && fsync(descriptor) == 0;
-    if (close_after(written, descriptor) && rename(temporary, target) == 0)
-        return true;
-    int reason = errno;
-    unlink(temporary);
-    errno = reason;
-    return false;
+    }
+    bool written = (!old || inherit_access(descriptor, old)) && write_contents(descriptor, file) &&
+                   fsync(descriptor) == 0;
+    return close_after(written, descriptor);
 }
 
 /* `old` is NULL if nothing is there. */
-static bool write_to(const char *path, const struct stat *old, file_contents contents)
+static bool write_to(const gri_new_file *file, const struct stat *old, draft *made)
 {
-    char target[PATH_MAX];
-    if (!follow_links(path, target))
+    if (!follow_links(file->path, made->target))
         return false;
-    int descriptor = named_descriptor(target);
+    int descriptor = named_descriptor(made->target);
     if (descriptor >= 0)
-        return write_contents(descriptor, contents);
+        return write_contents(descriptor, file);
     if (!old || S_ISREG(old->st_mode))
-        return replace(target, old, contents);
-    descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    return descriptor >= 0 && close_after(write_contents(descriptor, contents), descriptor);
+        return write_draft(file, old, made);
+    descriptor = open(file->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    return descriptor >= 0 && close_after(write_contents(descriptor, file), descriptor);
+}
+
+static gr_status stage(const gri_new_file *file, draft *made, gr_error *error)
+{
+    made->temporary[0] = '\0';
+    GRI_TRY(check_path(file->path, error));
+    struct stat old;
+    bool exists = stat(file->path, &old) == 0;
+    if (exists && S_ISDIR(old.st_mode))
+        return refuse_folder(file->path, error);
+    if ((exists || errno == ENOENT) && write_to(file, exists ? &old : NULL, made))
+        return GR_OK;
+    if (errno == ENOMEM)
+        return GRI_FAIL(error, GR_NO_MEMORY, "%s: out of memory", file->path);
+    return GRI_SYSTEM_FAILURE(error, file->path, "write it");
+}
+
+gr_status gri_files_produce(const gri_new_file *files, size_t count, gr_error *error)
+{
+    draft drafts[GRI_MOST_NEW_FILES];
+    sigset_t callers;
+    pthread_sigmask(SIG_BLOCK, NULL, &callers);
+    gr_status status = GR_OK;
+    size_t staged = 0;
+    for (; status == GR_OK && staged < count; staged++)
+        status = stage(&files[staged], &drafts[staged], error);
+    size_t placed = 0;
+    while (status == GR_OK && placed < count) {
+        const draft *next = &drafts[placed];
+        if (next->temporary[0] && rename(next->temporary, next->target) != 0)
+            status = GRI_SYSTEM_FAILURE(error, files[placed].path, "write it");
+        else
+            placed++;
+    }
+    for (size_t i = 0; status != GR_OK && i < staged; i++)
+        if (drafts[i].temporary[0])
+            unlink(i < placed ? drafts[i].target : drafts[i].temporary);
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    return status;
 }
 
 gr_status gri_file_produce(const char *path, gri_producer produce, const void *source,
                            gr_error *error)
 {
-    GRI_TRY(check_path(path, error));
-    file_contents contents = {produce, source};
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && S_ISDIR(old.st_mode))
-        return refuse_folder(path, error);
-    if ((!exists && errno != ENOENT) || !write_to(path, exists ? &old : NULL, contents))
-        return GRI_SYSTEM_FAILURE(error, path, "write it");
-    return GR_OK;
+    return gri_files_produce(&(gri_new_file){path, produce, source}, 1, error);
 }
 
 typedef struct piece_list {

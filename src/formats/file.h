@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#include <stdio.h>
+
 typedef struct gri_bytes {
     const void *data;
     size_t count;
@@ -67,7 +69,8 @@ gr_status gri_file_read_part(const char *path, uint64_t offset, size_t bytes,
 
 /* Writes the pieces one after another. A regular file is replaced whole or not at all and keeps its
  * permissions, and a symbolic link stays a link to it. A device, a pipe or an open descriptor such
- * as /dev/stdout is simply written to; SIGPIPE is the host's to handle. */
+ * as /dev/stdout is simply written to; SIGPIPE is the host's to handle. The calling thread takes
+ * no signal that would end the process, such as SIGINT, while a temporary file exists. */
 gr_status gri_file_write(const char *path, const gri_bytes *pieces, size_t count, gr_error *error);
 
 /* The same, for contents that need not be in memory all at once: `produce` puts them into a sink,
@@ -77,6 +80,26 @@ typedef void (*gri_producer)(gri_sink *sink, const void *source);
 gr_status gri_file_produce(const char *path, gri_producer produce, const void *source,
                            gr_error *error);
 void gri_sink_put(gri_sink *sink, const void *data, size_t bytes);
+
+/* A stream into the sink, or NULL when out of memory; close it either way. Without `is_whole`, the
+ * file fails for lack of memory. open_memstream would not do: it loses bytes unnoticed when it
+ * cannot grow. */
+FILE *gri_sink_open(gri_sink *sink);
+void gri_sink_close(gri_sink *sink, FILE *stream, bool is_whole);
+
+typedef struct gri_new_file {
+    const char *path;
+    gri_producer produce;
+    const void *source;
+} gri_new_file;
+
+enum {
+    GRI_MOST_NEW_FILES = 3
+};
+
+/* Files that belong together: none is replaced until all are on disk. Should one then fail to take
+ * its place, those before it are removed, so that new ones never lie beside old. */
+gr_status gri_files_produce(const gri_new_file *files, size_t count, gr_error *error);
 
 /* Where `name` is when the file at `path` mentions it. NULL when out of memory. */
 char *gri_path_beside(gri_arena *arena, const char *path, const char *name);

@@ -180,15 +180,22 @@ static void draw_plot(FILE *svg, const gri_tuning *tuning, const gri_tuning_opti
     fputs("</svg>\n", svg);
 }
 
+typedef struct plot_subject {
+    const gri_tuning *tuning;
+    const gri_tuning_options *asked;
+} plot_subject;
+
+static void put_plot(gri_sink *sink, const void *source)
+{
+    const plot_subject *subject = source;
+    FILE *svg = gri_sink_open(sink);
+    if (svg)
+        draw_plot(svg, subject->tuning, subject->asked);
+    gri_sink_close(sink, svg, true);
+}
+
 gr_status save_front_plot(const gri_tuning *tuning, const gri_tuning_options *asked,
                           const char *path, gr_error *error)
 {
-    char *text = NULL;
-    size_t length;
-    FILE *svg = allocated(open_memstream(&text, &length));
-    draw_plot(svg, tuning, asked);
-    allocated(fclose(svg) == 0 ? text : NULL);
-    gr_status status = gri_file_write(path, &(gri_bytes){text, length}, 1, error);
-    free(text);
-    return status;
+    return gri_file_produce(path, put_plot, &(plot_subject){tuning, asked}, error);
 }

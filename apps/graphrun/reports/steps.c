@@ -22,7 +22,9 @@ char *nodes_text(const gri_step_report *step)
     size_t length;
     FILE *stream = allocated(open_memstream(&text, &length));
     for (size_t i = 0; i < step->node_count; i++)
-        fprintf(stream, "%s%s (%s)", i > 0 ? " + " : "", step->nodes[i].name, step->nodes[i].op);
+        if (fprintf(stream, "%s%s (%s)", i > 0 ? " + " : "", step->nodes[i].name,
+                    step->nodes[i].op) < 0)
+            allocated(NULL);
     return clean_text(allocated(fclose(stream) == 0 ? text : NULL), false);
 }
 

@@ -115,36 +115,54 @@ static void make_folders(char *path)
     }
 }
 
-static bool write_program(const gri_cl_calls *cl, cl_program program, uint64_t key, int file)
+/* NULL if the driver has none, or memory ran out. `total` counts the checksum too. */
+static contents *fetch_binary(const gri_cl_calls *cl, cl_program program, uint64_t key,
+                              size_t *total)
 {
     size_t bytes = 0;
     cl->GetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL);
-    size_t total = gri_saturating_add(sizeof(contents), bytes);
-    contents *stored = bytes > 0 && total <= MOST_BYTES ? gri_allocate_zeroed(NULL, total) : NULL;
+    *total = gri_saturating_add(sizeof(contents), bytes);
+    contents *stored = bytes > 0 && *total <= MOST_BYTES ? gri_allocate_zeroed(NULL, *total) : NULL;
     if (!stored)
-        return false;
+        return NULL;
     unsigned char *binary = stored->binary;
-    cl_int code = cl->GetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
+    if (cl->GetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) !=
+        CL_SUCCESS) {
+        gri_release(NULL, stored);
+        return NULL;
+    }
     stored->checksum = hash_on(key, binary, bytes);
-    bool is_written = code == CL_SUCCESS && write(file, stored, total) == (ssize_t)total;
-    gri_release(NULL, stored);
-    return is_written;
+    return stored;
 }
 
-/* The file is made first, as asking for the binary may set the driver compiling. */
+static bool is_folder_writable(char *path)
+{
+    char *slash = strrchr(path, '/');
+    *slash = '\0';
+    bool is_writable = faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0;
+    *slash = '/';
+    return is_writable;
+}
+
+/* Asking for the binary may set the driver compiling for seconds. So the folder is checked first,
+ * and the draft, which Ctrl-C would leave behind, is made afterwards. */
 void gri_cl_save_binary(const gri_cl_device *device, const char *source, const char *options,
                         cl_program program)
 {
     entry to;
     if (!find_entry(device, source, options, &to))
         return;
+    make_folders(to.path);
+    size_t total;
+    contents *stored =
+        is_folder_writable(to.path) ? fetch_binary(&device->cl, program, to.key, &total) : NULL;
     char draft[sizeof to.path + sizeof ".XXXXXX"];
     snprintf(draft, sizeof draft, "%s.XXXXXX", to.path);
-    make_folders(draft);
-    int file = mkostemp(draft, O_CLOEXEC);
-    if (file < 0)
-        return;
-    bool is_written = write_program(&device->cl, program, to.key, file);
-    if (close(file) != 0 || !is_written || rename(draft, to.path) != 0)
-        unlink(draft);
+    int file = stored ? mkostemp(draft, O_CLOEXEC) : -1;
+    if (file >= 0) {
+        bool is_written = write(file, stored, total) == (ssize_t)total;
+        if (close(file) != 0 || !is_written || rename(draft, to.path) != 0)
+            unlink(draft);
+    }
+    gri_release(NULL, stored);
 }
