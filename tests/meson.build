@@ -62,6 +62,10 @@ elif get_option('b_sanitize').contains('thread')
   test_environment.set('OCL_ICD_VENDORS', meson.current_source_dir() / 'support')
 endif
 
+# In a program that is built with these, each object of an arena is a block of its own.
+unpooled_arena = files('../src/base/arena.c')
+unpooled_arguments = '-DGRI_LARGEST_CHUNK=0'
+
 # Each folder adds its programs: a name, and a list of sources.
 test_programs = {}
 test_libraries = {} # by name, for a program with a part that needs its own compiler flags
@@ -87,6 +91,7 @@ subdir('onnx')
 subdir('examples')
 subdir('guest')
 subdir('soak')
+subdir('faults')
 subdir('fuzz')
 
 foreach name, program_sources : test_programs

@@ -4,9 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+/* With 0, each object is a block of its own, which a test can refuse and a sanitizer can fence. */
+#ifndef GRI_LARGEST_CHUNK
+#define GRI_LARGEST_CHUNK (1 << 20)
+#endif
+
 enum {
     SMALLEST_CHUNK = 4096,
-    LARGEST_CHUNK = 1 << 20,
 };
 
 struct gri_chunk {
@@ -52,7 +56,7 @@ static char *add_chunk(gri_arena *arena, size_t bytes)
 static char *take(gri_arena *arena, size_t bytes)
 {
     if (bytes > arena->room) {
-        size_t chunk_bytes = gri_min(gri_max(arena->bytes, SMALLEST_CHUNK), LARGEST_CHUNK);
+        size_t chunk_bytes = gri_min(gri_max(arena->bytes, SMALLEST_CHUNK), GRI_LARGEST_CHUNK);
         if (bytes > chunk_bytes / 4)
             return add_chunk(arena, bytes);
         char *memory = add_chunk(arena, chunk_bytes);

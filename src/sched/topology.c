@@ -199,8 +199,10 @@ gr_status gri_topology_read(gri_topology *topology, gr_error *error)
     if (hwloc_topology_init(&topology->machine) != 0)
         return GRI_NO_MEMORY(error);
     if (load(topology->machine) != 0)
-        return GRI_FAIL(error, GR_SYSTEM, "hwloc cannot describe this machine: %s",
-                        uv_strerror(uv_translate_sys_error(errno)));
+        return errno == ENOMEM
+                   ? GRI_NO_MEMORY(error)
+                   : GRI_FAIL(error, GR_SYSTEM, "hwloc cannot describe this machine: %s",
+                              uv_strerror(uv_translate_sys_error(errno)));
     hwloc_cpuset_t cpus = hwloc_bitmap_alloc();
     bool described = cpus && describe(topology, cpus);
     hwloc_bitmap_free(cpus);

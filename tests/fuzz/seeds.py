@@ -5,6 +5,7 @@ import struct
 import sys
 from pathlib import Path
 
+from schedules import machines, task_graphs
 from usages import CHANNELS, IMAGE, OLD_USAGES, USAGES, scalar, weights
 
 # ONNX's number for each type, and struct's letter.
@@ -212,6 +213,8 @@ def main():
             *skimmed_onnx(),
         ],
         "npy": list(tensor_files()),
+        "machines": [json.dumps(machine).encode() for machine in machines()],
+        "tasks": [json.dumps(graph).encode() for graph in task_graphs()],
     }
     for reader, files in seeds.items():
         folder = Path(sys.argv[1], reader)

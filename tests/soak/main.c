@@ -5,6 +5,7 @@
  * that a period has seen stands for it: a leak raises that, and a passing peak does not. */
 #include "soak.h"
 
+#include "formats/configurations_file.h"
 #include "support/ledger.h"
 
 #include <inttypes.h>
@@ -12,7 +13,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <string.h>
 #include <uv.h>
 
 static const lane_settings settings[] = {
@@ -65,6 +66,21 @@ void insist(gr_status status, const gr_error *error)
 {
     if (status != GR_OK)
         give_up("%s", error->message);
+}
+
+/* An exact and a faster one for CONVOLUTION, which give the same results. */
+static gr_configurations *make_configurations(void)
+{
+    static const char text[] = "+++++\nexact 1 1 90 0\n-----\n"
+                               "+++++\nhalf 2 1 89.5 0.5\n1 cpu conv fp16 1\n-----\n";
+    gri_file file;
+    gr_configurations *configurations;
+    gr_error error;
+    insist(gri_file_borrow(text, strlen(text), NULL, &file, &error), &error);
+    insist(gri_file_own(&file, &error), &error);
+    insist(gri_configurations_decode(&file, &configurations, &error), &error);
+    gri_file_release(&file);
+    return configurations;
 }
 
 static void open_world(void)

@@ -1,8 +1,6 @@
 /* The soak's graphs, and the results that they must give. */
 #include "soak.h"
 
-#include "formats/configurations_file.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,9 +20,8 @@ static gr_status pass_on(gr_call *call)
 
 static gr_status create_counter(gr_call *call, void **state)
 {
-    (void)call;
     *state = calloc(1, sizeof(uint64_t));
-    return *state ? GR_OK : GR_NO_MEMORY;
+    return *state ? GR_OK : gr_call_fail(call, "out of memory");
 }
 
 static void destroy_counter(void *user, void *state)
@@ -106,20 +103,6 @@ gr_graph *build_network(network kind, const char *hint, const gr_allocator *allo
                         : add_convolution(root, input, kind == GATED_CONVOLUTION, hint);
     gr_bind_output(last, 0, gr_add_output(root, "y"));
     return graph;
-}
-
-gr_configurations *make_configurations(void)
-{
-    static const char text[] = "+++++\nexact 1 1 90 0\n-----\n"
-                               "+++++\nhalf 2 1 89.5 0.5\n1 cpu conv fp16 1\n-----\n";
-    gri_file file;
-    gr_configurations *configurations;
-    gr_error error;
-    insist(gri_file_borrow(text, strlen(text), NULL, &file, &error), &error);
-    insist(gri_file_own(&file, &error), &error);
-    insist(gri_configurations_decode(&file, &configurations, &error), &error);
-    gri_file_release(&file);
-    return configurations;
 }
 
 bool is_right(network kind, int value, const gr_tensor *output)

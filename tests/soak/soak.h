@@ -27,9 +27,6 @@ typedef enum network {
 
 gr_graph *build_network(network kind, const char *hint, const gr_allocator *allocator);
 
-/* An exact and a faster configuration of CONVOLUTION, which give the same results. */
-gr_configurations *make_configurations(void);
-
 bool is_right(network kind, int value, const gr_tensor *output);
 
 /* ---- Lanes: a stream each, with the thread that pushes to it and pops from it. */

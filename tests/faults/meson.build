@@ -1,0 +1,36 @@
+is_sanitized = get_option('b_sanitize') != 'none'
+
+# A sanitizer has a malloc of its own. There the linker redirects our code's calls, and those of
+# other libraries cannot fail.
+wrapping = []
+foreach name : ['aligned_alloc', 'calloc', 'free', 'malloc', 'posix_memalign', 'realloc']
+  wrapping += is_sanitized ? ['-Wl,--wrap=' + name] : []
+endforeach
+
+test(
+  'faults_library',
+  executable(
+    'test_faults_library',
+    files('../soak/networks.c', 'jobs.c', 'library.c', 'saboteur.c', 'tuning_job.c'),
+    unpooled_arena,
+    c_args: [unpooled_arguments, is_sanitized ? '-DWRAPS_MALLOC' : []],
+    link_args: wrapping,
+    link_with: spawn_support,
+    dependencies: [export_dep, tune_dep, test_dep],
+    export_dynamic: true,
+  ),
+  env: test_environment,
+  timeout: 300,
+)
+
+# Neither a sanitizer nor an emulator goes with LD_PRELOAD.
+if not is_sanitized and not meson.is_cross_build()
+  saboteur = shared_module('saboteur', 'saboteur.c', name_prefix: '', dependencies: libuv)
+  test(
+    'faults_programs',
+    executable('test_faults_programs', 'programs.c', link_with: spawn_support, dependencies: test_dep),
+    depends: [graphrun_program, schedbench_program, saboteur, test_device_plugin],
+    env: test_environment,
+    timeout: 300,
+  )
+endif
