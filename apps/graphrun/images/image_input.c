@@ -193,7 +193,7 @@ gr_status read_image_input(const environment *shared, const gri_file *file, cons
 static void quantize_channel(const image_recipe *recipe, const layout *found, size_t channel,
                              const gr_port *port, const gr_tensor *tensor)
 {
-    uint16_t room[UINT8_MAX + 1];
+    uint16_t room[UINT8_MAX + 1] = {0};
     gr_tensor table = gr_tensor_wrap(room, tensor->type, GR_INTS(GRI_COUNT(room)));
     for (unsigned sample = 0; sample <= UINT8_MAX; sample++) {
         float steps = (float)normalise(recipe, channel, sample) / port->scale;
