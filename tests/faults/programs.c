@@ -37,9 +37,7 @@ static const command commands[] = {
                 " --machine examples/scheduling/board.json"},
     {SCHEDBENCH " compare --seeds 1 --html out/a" CHAIN, {"a"}},
 };
-#define EACH_COMMAND(item)                                                                         \
-    for (const command *item = commands; item < commands + sizeof commands / sizeof *commands;     \
-         item++) // NOLINT(bugprone-macro-parentheses)
+static const command *const commands_end = commands + sizeof commands / sizeof *commands;
 
 enum {
     INTERRUPTED = 128 + SIGINT
@@ -132,8 +130,7 @@ TEST(output_that_nobody_can_take_is_reported)
 {
     int ends[2];
     require(pipe(ends) == 0 && close(ends[0]) == 0 && ends[1] < 10);
-    EACH_COMMAND(item)
-    {
+    for (const command *item = commands; item < commands_end; item++) {
         lay_old_files(item);
         check(shell("%s >/dev/full", item->line) == 1);
         check(strstr(complaints, "cannot write to standard output: No space left"));
@@ -146,8 +143,7 @@ TEST(output_that_nobody_can_take_is_reported)
 
 TEST(a_file_size_limit_leaves_the_old_files)
 {
-    EACH_COMMAND(item)
-    {
+    for (const command *item = commands; item < commands_end; item++) {
         lay_old_files(item);
         check(shell("ulimit -f 0; %s", item->line) == (count_files(item) > 0));
         check(!count_files(item) || strstr(complaints, "cannot write it: file too large"));
@@ -159,8 +155,7 @@ TEST(a_disk_that_fills_at_the_last_moment_leaves_the_old_file)
 {
     static const char *const faults[] = {"fsync", "close", "rename"};
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
-        EACH_COMMAND(item)
-        {
+        for (const command *item = commands; item < commands_end; item++) {
             for (int nth = 1; nth <= count_files(item); nth++) {
                 lay_old_files(item);
                 check(sabotaged(item->line, faults[i], nth) == 1);
@@ -193,8 +188,7 @@ TEST(costs_that_cannot_be_saved_are_reported)
 
 TEST(a_thread_that_cannot_start_is_reported)
 {
-    EACH_COMMAND(item)
-    {
+    for (const command *item = commands; item < commands_end; item++) {
         char line[256];
         snprintf(line, sizeof line, "%s --threads 3", item->line);
         for (int nth = 1; item->has_threads && nth <= 3; nth++) {
@@ -209,8 +203,7 @@ TEST(a_thread_that_cannot_start_is_reported)
 
 TEST(ctrl_c_during_a_write_leaves_no_temporary_file)
 {
-    EACH_COMMAND(item)
-    {
+    for (const command *item = commands; item < commands_end; item++) {
         for (int nth = 1; nth <= count_files(item); nth++) {
             lay_old_files(item);
             int status = sabotaged(item->line, "interrupt-writing", nth);
@@ -250,8 +243,7 @@ TEST(after_ctrl_c_tune_writes_what_it_has)
 TEST(a_lack_of_memory_is_reported)
 {
     long stride = getenv("EVERY_ALLOCATION") ? 1 : 13;
-    EACH_COMMAND(item)
-    {
+    for (const command *item = commands; item < commands_end; item++) {
         int status = 0;
         for (long nth = 1; status >= 0; nth += stride) {
             lay_old_files(item);

@@ -72,8 +72,8 @@ typedef struct lane {
     tally counts;
 } lane;
 
-/* A thread's body. It leaves no frame in the stream. */
-void run_round(void *self);
+/* A thread's body, given its lane. It leaves no frame in the stream. */
+void run_round(void *argument);
 
 /* Also checks the stream's counters against the lane's own. */
 void close_lane(lane *self);
