@@ -52,7 +52,8 @@ KERNEL void helium_binary_f32(const struct binary_shape *shape, const float *a, 
         binary_f32(shape, a, b, output);
         return;
     }
-    FOR_EACH_RUN (pairs) {
+    FOR_EACH_RUN(pairs)
+    {
         combine_run_f32(shape, &a[RUN_START(pairs->a_strides)], &b[RUN_START(pairs->b_strides)],
                         output);
         output += pairs->extents[4];
