@@ -1,5 +1,6 @@
 /* Turning each leaf into steps, and seeing that no private layout leaves its back end, and that the
  * host's code sees only the host's memory. */
+#include "plan/hints.h"
 #include "plan/passes.h"
 
 /* Makes a value fit for `reader`: a back end, or with NULL any code that knows no layouts. A device
@@ -40,6 +41,18 @@ static gr_status lower_leaf(gri_compilation *compilation, gri_leaf *leaf)
     return gri_class_of(leaf)->lower(compilation, leaf);
 }
 
+/* Every step belongs to a leaf, and a pass may make an output of an input, which has none. */
+static const gri_leaf *stand_in_for(gri_compilation *compilation, const gri_flat_port *port)
+{
+    gri_leaf leaf = {GRI_OP_LEAF,
+                     compilation->root,
+                     port->name,
+                     .op = gri_op_find("Identity"),
+                     .backend = gri_default_backend(&compilation->target),
+                     .reason = "it copies an input to an output"};
+    return gri_arena_copy(compilation->arena, &leaf, 1, sizeof leaf);
+}
+
 static gr_status lower_output(gri_compilation *compilation, gri_flat_port *port)
 {
     gri_lowering *lowering = &compilation->lowering;
@@ -50,7 +63,9 @@ static gr_status lower_output(gri_compilation *compilation, gri_flat_port *port)
         if (compilation->options.outputs_in == GR_DEVICE)
             return GR_OK;
     }
-    lowering->leaf = (*output)->producer;
+    lowering->leaf = (*output)->producer ? (*output)->producer : stand_in_for(compilation, port);
+    if (!lowering->leaf)
+        return GRI_NO_MEMORY(lowering->error);
     GRI_TRY(hand_over(lowering, output, NULL));
     gri_buffer *buffer = gri_buffer_of(lowering, *output);
     if (!buffer)

@@ -261,11 +261,8 @@ static int probe_value(gri_integer_pass *pass, const gri_leaf *leaf, gri_value *
     if (!facts)
         return GRI_NO_PROBE;
     if (facts->probe == 0) {
-        /* An output needs a leaf to make it, which an input of the graph lacks. */
-        gri_recipe copy = {gri_op_find("Identity"), &value, 1, NULL, GR_FLOAT32, &value->tensor};
-        gri_flat_port port = {leaf->name,
-                              value->producer ? value : gri_add_leaf(pass, leaf, &copy)};
-        if (!port.value || !GRI_PUSH(pass->compilation->arena, &flat->outputs, port))
+        gri_flat_port port = {leaf->name, value};
+        if (!GRI_PUSH(pass->compilation->arena, &flat->outputs, port))
             pass->status = GRI_NO_MEMORY(pass->compilation->error);
         facts->probe = flat->outputs.count;
     }
