@@ -29,7 +29,8 @@ enum {
 };
 
 static const char *const phase_names[PHASES] = {"idle", "loaded", "idle again"};
-static const int phase_frames[PHASES] = {BATCHES / 2, 2 * BATCHES, BATCHES / 2};
+/* The last outlasts the controller's longest wait for a configuration that should fit. */
+static const int phase_frames[PHASES] = {BATCHES / 2, 2 * BATCHES, 6 * BATCHES};
 static const double overload = 1.25;
 
 typedef struct tally {
@@ -45,6 +46,7 @@ typedef struct trial {
     gr_stream *stream;
     int popped;
     int last_variant;
+    int last_approximate_frame;
     tally phases[PHASES];
 } trial;
 
@@ -192,6 +194,8 @@ static void score(trial *state, const gr_result *result)
     phase->switches += variant != state->last_variant;
     phase->frames[variant]++;
     state->last_variant = variant;
+    if (variant != 0)
+        state->last_approximate_frame = frame;
 }
 
 /* Scores the results that come before `until`. */
@@ -290,5 +294,10 @@ int main(int argc, char **argv)
     double lost = points_lost(&with.phases[LOADED]);
     printf("\nUnder load: %.1f%% of deadlines met (target 95), %.2f points lost (limit %g).\n", met,
            lost, max_loss);
-    return met >= 95 && lost <= max_loss ? 0 : 1;
+    int delay = with.last_approximate_frame + 1 - phase_frames[0] - phase_frames[LOADED];
+    if (with.last_variant == 0)
+        printf("It was exact for good %d frames after the load ended.\n", delay > 0 ? delay : 0);
+    else
+        puts("It did not return to the exact plan.");
+    return met >= 95 && lost <= max_loss && with.last_variant == 0 ? 0 : 1;
 }

@@ -237,6 +237,19 @@ TEST(drops_alone_move_it_up)
     assert_in_range(here.controller.rung, 1, 2);
 }
 
+/* A kernel's scheduler gives a thread that often sleeps all the time that it asks for. */
+TEST(it_returns_even_if_the_load_never_slowed_the_fast_configuration)
+{
+    for (int frames = 100; frames <= 3000; frames += 100) {
+        start_with(stated);
+        here.controller = gri_make_controller(here.rungs, 2, 1);
+        here.speedups[1] = 2.5;
+        assert_above(serve(frames, 1.25).met, 0.85);
+        here.speedups[1] = 1.2;
+        assert_returns_to_exact(1040, 0.6);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -256,6 +269,7 @@ int main(void)
         cmocka_unit_test(a_backlog_is_noticed_though_each_frame_is_shorter_than_its_deadline),
         cmocka_unit_test(frames_and_drops_from_before_a_move_do_not_move_it_again),
         cmocka_unit_test(drops_alone_move_it_up),
+        cmocka_unit_test(it_returns_even_if_the_load_never_slowed_the_fast_configuration),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
