@@ -236,6 +236,63 @@ TEST(a_knob_that_cannot_apply_is_a_warning_or_if_strict_an_error)
     check_obstacle(graph, pool, (setting){0, "red_samp", 41}, "it gives indices too");
 }
 
+static void add_doubling(gr_node *parent, gr_node *source)
+{
+    gr_node *two = add_floats(parent, (float[]){2}, GR_INTS(1, 1, 1, 1));
+    add_result(parent, add_op(parent, "conv", "Conv", source, two), "doubled");
+}
+
+TEST(knobs_reach_the_ops_of_a_map)
+{
+    gr_graph *graph = gr_graph_create();
+    gr_node *root = gr_root(graph);
+    gr_node *map = gr_make_map(gr_create_internal_node(root, "each"));
+    add_doubling(map, add_source(map, "item", GR_INTS(1, 1, 1, 3)));
+    gr_create_edge(add_source(root, "x", GR_INTS(2, 1, 1, 3)), map, GR_ALL_TO_ALL, 0, 0);
+    add_result(root, map, "y");
+    gr_tensor input = FLOATS(((float[]){1, 0, 3, 5, 0, 9}), 2, 1, 1, 3);
+    check_knobs(graph, SETTINGS({0, "perf", 122}), &input, 1,
+                (expectation){(float[]){2, 4, 6, 10, 14, 18}, .tries_all = true});
+}
+
+TEST(each_branch_of_an_if_has_its_own_knobs)
+{
+    const float expected[2][3] = {{2, 4, 6}, {10, 10, 10}};
+    for (int taken = 0; taken < 2; taken++) {
+        gr_graph *graph = gr_graph_create();
+        gr_node *root = gr_root(graph);
+        gr_node *choice = gr_create_if_node(root, "if");
+        for (int condition = 0; condition < 2; condition++) {
+            gr_node *branch = gr_branch(choice, condition);
+            add_doubling(branch, add_source(branch, "row", GR_INTS(1, 1, 1, 3)));
+        }
+        gr_bind_input(choice, gr_add_input(root, "condition", GR_BOOL, GR_INTS(1)), 0);
+        gr_create_edge(add_source(root, "x", GR_INTS(1, 1, 1, 3)), choice, GR_ALL_TO_ALL, 0, 1);
+        add_result(root, choice, "y");
+        gr_tensor inputs[] = {gr_tensor_wrap(&(bool){taken}, GR_BOOL, GR_INTS(1)),
+                              FLOATS(((float[]){1, 5, 3}), 1, 1, 1, 3)};
+        check_knobs(graph, SETTINGS({0, "perf", 122}, {1, "perf", 121}), inputs, 2,
+                    (expectation){expected[taken]});
+    }
+}
+
+TEST(knobs_hold_where_auto_chooses_the_back_end)
+{
+    gr_graph *graph = gr_graph_create();
+    gr_node *root = gr_root(graph);
+    gr_set_hint(root, "auto,promise");
+    add_doubling(root, add_op(root, "relu", "Relu", add_source(root, "x", GR_INTS(1, 1, 1, 3))));
+    gr_configurations *configurations = configure(graph, SETTINGS({0, "fp16"}, {1, "perf", 122}));
+    gr_compile_options options = {sizeof options, .configurations = configurations};
+    fixture running = fixture_start(graph, 1, &options);
+    fixture_run(&running, (gr_tensor[]){FLOATS(((float[]){x[0], 5, -1}), 1, 1, 1, 3)}, 1);
+    float first = nearest_half(x[0]);
+    assert_floats_near(fixture_output(&running, 0).data, ((float[]){2 * first, first, 0}), 3, 1e-6);
+    fixture_stop(&running);
+    gr_configurations_destroy(configurations);
+    gr_graph_destroy(graph);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +303,9 @@ int main(void)
         cmocka_unit_test(a_knob_outlasts_folding_and_the_search_for_integer_ops),
         cmocka_unit_test(the_report_counts_only_the_work_that_is_done),
         cmocka_unit_test(a_knob_that_cannot_apply_is_a_warning_or_if_strict_an_error),
+        cmocka_unit_test(knobs_reach_the_ops_of_a_map),
+        cmocka_unit_test(each_branch_of_an_if_has_its_own_knobs),
+        cmocka_unit_test(knobs_hold_where_auto_chooses_the_back_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -253,6 +253,22 @@ TEST(the_hash_tells_other_weights_but_not_other_hints)
     assert_fails(compile(text), error, GR_INVALID, "with other weights or ops");
 }
 
+static uint64_t hash_with_halves(const uint16_t *halves)
+{
+    start_graph(1);
+    gr_tensor tensor = gr_tensor_wrap(halves, GR_FLOAT16, GR_INTS(3));
+    gr_create_constant(root, NULL, &tensor);
+    return gri_hash_model(graph, &(gri_numbering){0});
+}
+
+TEST(the_hash_covers_every_weight_in_float16)
+{
+    uint64_t hash = hash_with_halves((uint16_t[]){1, 2, 3});
+    assert_true(hash == hash_with_halves((uint16_t[]){1, 2, 3}));
+    assert_true(hash != hash_with_halves((uint16_t[]){1, 2, 4}));
+    assert_true(hash != hash_with_halves((uint16_t[]){2, 1, 3}));
+}
+
 /* ---- Hints. */
 
 TEST(a_node_follows_if_its_hint_has_promise_and_else_warns)
@@ -452,6 +468,7 @@ int main(void)
         CASE(the_ops_of_a_map_follow_their_lines),
         CASE(a_line_that_does_not_fit_is_told_with_both_ops),
         CASE(the_hash_tells_other_weights_but_not_other_hints),
+        CASE(the_hash_covers_every_weight_in_float16),
         CASE(a_node_follows_if_its_hint_has_promise_and_else_warns),
         CASE(gpu_with_no_gpu_falls_back_and_warns_once_for_all_configurations),
         CASE(a_launch_takes_the_first_configuration_unless_it_is_pinned),
