@@ -178,20 +178,36 @@ static double weight_step(layer shape, const float *filter)
         heaviest = fmax(heaviest, sums[place / 16][place % 4 / 2][weight < 0] += fabsf(weight));
         largest = fmax(largest, fabsf(weight));
     }
-    return is_depthwise && taps != 9 ? largest / 127 : heaviest / 123.5;
+    return is_depthwise && taps != 9 ? largest / 127 : heaviest / (taps > 1 ? 120 : 123.5);
+}
+
+/* A weight is rounded up if its fraction is among the largest, as many as the window's sum needs.
+ */
+static double weight_in_steps(const float *window, int taps, int tap, double step)
+{
+    double own = floor(window[tap] / step);
+    double fractions = 0;
+    int larger = 0;
+    for (int i = 0; i < taps; i++) {
+        double fraction = window[i] / step - floor(window[i] / step);
+        fractions += fraction;
+        larger += i != tap && fraction > window[tap] / step - own;
+    }
+    return own + (larger < nearbyint(fractions));
 }
 
 static double plain_pixel(layer shape, const float *image, const float *filter, int top, int left,
                           gri_value_range range)
 {
     double step = weight_step(shape, filter);
+    int taps = shape.side * shape.side;
     double sum = 0;
-    for (int i = 0; i < shape.inputs; i++)
-        for (int y = top; y < top + shape.side; y++)
-            for (int x = left; x < left + shape.side; x++, filter++)
+    for (int i = 0; i < shape.inputs; i++, filter += taps)
+        for (int y = top, tap = 0; y < top + shape.side; y++)
+            for (int x = left; x < left + shape.side; x++, tap++)
                 if (y >= 0 && y < SIDE && x >= 0 && x < SIDE)
                     sum += steps_of(image[(i * SIDE + y) * SIDE + x], range) *
-                           nearbyint(*filter / step);
+                           weight_in_steps(filter, taps, tap, step);
     return sum * step * scale_of(range);
 }
 
@@ -518,6 +534,48 @@ TEST(rare_outliers_do_not_stretch_a_range_unless_they_are_scores)
     assert_true(range.low == -300 && range.high == 1e9F);
 }
 
+TEST(a_bias_in_fp16_gives_way_to_its_convolution_in_int8)
+{
+    subject made = begin(11, GR_INTS(1, 4, 6, 6));
+    calibrate(&made, add_conv(&made, made.source, 4, 4));
+    fixture plain = run_int8(&made);
+    made.configurations->list.items[0].lines.items[0].settings[1].knob =
+        (gri_knob){.is_half = true};
+    made.options.strict = false;
+    fixture mixed = run_int8(&made);
+    gr_tensor expected = fixture_output(&plain, 0);
+    assert_memory_equal(fixture_output(&mixed, 0).data, expected.data, gr_tensor_bytes(&expected));
+    const char *warning = gr_plan_warning(mixed.plan, 0);
+    require(warning && strstr(warning, "does not add its bias in fp16"));
+    made.options.strict = true;
+    gr_plan *plan;
+    gr_error error;
+    assert_fails(gr_compile(mixed.runtime, made.graph, &made.options, &plan, &error), error,
+                 GR_UNSUPPORTED, "it is in int8");
+    fixture_stop(&plain);
+    fixture_stop(&mixed);
+    end(&made);
+}
+
+TEST(an_op_in_a_map_is_not_calibrated_but_takes_a_given_range)
+{
+    subject made = begin(12, GR_INTS(3, 8));
+    gr_node *map = gr_make_map(gr_create_internal_node(made.root, "each"));
+    add_result(map, add_op(map, NULL, "Tanh", add_source(map, "item", GR_INTS(1, 8))), "out");
+    gr_create_edge(made.source, map, GR_ALL_TO_ALL, 0, 0);
+    calibrate(&made, map);
+    assert_int_equal(made.configurations->ranges.count, 0);
+    gri_range_line line = {1, {{{-4, 4}}, {-1, 1}}};
+    require(GRI_PUSH(&made.configurations->arena, &made.configurations->ranges, line));
+    fixture running = run_int8(&made);
+    assert_near_exact(&made, &running, 0.04);
+    const float *output = fixture_output(&running, 0).data;
+    for (int i = 0; i < 3 * 8; i++)
+        assert_true(fabs(remainder(output[i] * 127.5, 1)) < 1e-3);
+    fixture_stop(&running);
+    end(&made);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -534,6 +592,8 @@ int main(void)
         cmocka_unit_test(what_cannot_be_in_int8_has_no_range_and_says_why),
         cmocka_unit_test(a_value_has_one_range_wherever_it_appears),
         cmocka_unit_test(rare_outliers_do_not_stretch_a_range_unless_they_are_scores),
+        cmocka_unit_test(a_bias_in_fp16_gives_way_to_its_convolution_in_int8),
+        cmocka_unit_test(an_op_in_a_map_is_not_calibrated_but_takes_a_given_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

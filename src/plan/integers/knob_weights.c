@@ -13,6 +13,10 @@ enum {
     BIAS,
 };
 
+enum {
+    MOST_BALANCED_TAPS = 128 /* as the time may go with their square */
+};
+
 /* The ports of BatchNormalization. */
 enum {
     GAIN = 1,
@@ -152,8 +156,14 @@ static double largest_magnitude(const float *weights, size_t count)
     return most;
 }
 
+static bool is_balanced(const filters *shape)
+{
+    return shape->taps > 1 && shape->taps <= MOST_BALANCED_TAPS;
+}
+
 /* The least step at which a channel's weights are light. Rounding may add half a step to each of a
- * strand's. A depthwise filter that no kernel wants light need only fit bytes. */
+ * strand's, or under one if it is balanced. A depthwise filter that no kernel wants light need only
+ * fit bytes. */
 static double least_step(const gri_leaf *leaf, const filters *shape, const float *weights)
 {
     gri_filter filter = {weights,     GR_FLOAT32,   shape->inputs, shape->input_pitch,
@@ -166,7 +176,26 @@ static double least_step(const gri_leaf *leaf, const filters *shape, const float
         if (shape->taps != GRI_LIGHT_WINDOW)
             return largest_magnitude(weights, shape->taps) / INT8_MAX;
     }
-    return gri_heaviest_strand(&filter) / (GRI_LIGHT_SUM - GRI_LIGHT_WINDOW / 2.0);
+    double margin = is_balanced(shape) ? GRI_LIGHT_WINDOW - 1 : GRI_LIGHT_WINDOW / 2.0;
+    return gri_heaviest_strand(&filter) / (GRI_LIGHT_SUM - margin);
+}
+
+/* A window's inputs are much alike, so the sum of its errors counts for more than each does. Until
+ * that is within half a step, the weight that is nearest to a tie goes the other way. */
+static void balance_window(const float *weights, double gain, size_t taps, int8_t *rounded)
+{
+    double shortfall = 0;
+    for (size_t i = 0; i < taps; i++)
+        shortfall += weights[i] * gain - rounded[i];
+    int sign = shortfall < 0 ? -1 : 1;
+    for (int moves = (int)ceil(fabs(shortfall) - 0.5); moves > 0; moves--) {
+        size_t nearest = 0;
+        for (size_t i = 1; i < taps; i++)
+            if (sign * (weights[i] * gain - rounded[i]) >
+                sign * (weights[nearest] * gain - rounded[nearest]))
+                nearest = i;
+        rounded[nearest] = (int8_t)(rounded[nearest] + sign);
+    }
 }
 
 /* `gains` has, for each channel, what its weights are multiplied by. */
@@ -178,6 +207,8 @@ static void round_weights(const filters *shape, const float *weights, const doub
             size_t first = channel * shape->channel_pitch + input * shape->input_pitch;
             for (size_t i = first; i < first + shape->taps; i++)
                 rounded[i] = (int8_t)nearbyint(weights[i] * gains[channel]);
+            if (is_balanced(shape))
+                balance_window(weights + first, gains[channel], shape->taps, rounded + first);
         }
     }
 }
