@@ -107,6 +107,16 @@ void try_activation(rig *on, size_t variant)
     expect_close(on, call.output, expected, floats, least[activation.kind]);
 }
 
+/* Half precision has 11 significant bits, and none below 2^-24. */
+static double nearest_half(double x)
+{
+    if (!isfinite(x) || x == 0)
+        return x;
+    double step = fmax(ldexp(1, ilogb(x) - 10), 0x1p-24);
+    double rounded = nearbyint(x / step) * step;
+    return fabs(rounded) > 65504 ? x * INFINITY : rounded;
+}
+
 static double unary_of(double x, gri_unary function, double parameter)
 {
     const double results[] = {
@@ -117,6 +127,7 @@ static double unary_of(double x, gri_unary function, double parameter)
         [GRI_LOGARITHM] = log(x),
         [GRI_RECIPROCAL] = 1 / x,
         [GRI_ERROR_FUNCTION] = erf(x),
+        [GRI_ROUND_TO_HALF] = nearest_half(x),
         [GRI_WHOLE_POWER] = pow(x, parameter),
         [GRI_FRACTIONAL_POWER] = pow(x, parameter),
     };
@@ -125,9 +136,9 @@ static double unary_of(double x, gri_unary function, double parameter)
 
 void try_unary(rig *on, size_t variant)
 {
-    static const char *const names[] = {"negate", "absolute",    "square root",
-                                        "exp",    "log",         "reciprocal",
-                                        "erf",    "whole power", "fractional power"};
+    static const char *const names[] = {
+        "negate",     "absolute", "square root",   "exp",         "log",
+        "reciprocal", "erf",      "round to half", "whole power", "fractional power"};
     gri_unary function = (gri_unary)variant;
     float parameter = (float)draw(on, 0, 7, 5) - (function == GRI_WHOLE_POWER ? 3 : 3.25F);
     gri_map_call call = draw_map(on, wide_values);
