@@ -154,7 +154,8 @@ static bool claims(void *device, const gr_operation *operation)
 static gr_status prepare(void *device, const gr_operation *operation, gr_kernel *kernel,
                          gr_error *error)
 {
-    static const char *const names[] = {[RELU] = "relu", [ADD] = "add", [MULTIPLY] = "multiply"};
+    static const char *const names[] = {
+        [HALT] = "halt", [RELU] = "relu", [ADD] = "add", [MULTIPLY] = "multiply"};
     (void)device;
     command *prepared = malloc(sizeof *prepared);
     if (!prepared)

@@ -50,7 +50,7 @@ static void describe_window(const gri_leaf *leaf, offer *made)
         made->window[i] = (gr_window_axis){axis.kernel, axis.stride, axis.dilation, axis.pad_before,
                                            axis.pad_after};
     }
-    made->operation.window = made->window + GRI_WINDOW_AXES - (leaf->inputs[0]->tensor.rank - 2);
+    made->operation.window = made->window + GRI_WINDOW_AXES - (leaf->outputs[0]->tensor.rank - 2);
 }
 
 static void describe_requantization(const gri_leaf *leaf, gr_operation *operation)

@@ -115,6 +115,8 @@ static gr_status add_integer_terms(gri_lowering *lowering, const gri_leaf *leaf,
     if (!multipliers || !biases || !zeros)
         return GRI_NO_MEMORY(lowering->error);
     gri_value *const *inputs = leaf->inputs;
+    job->input_zero = stored_zero(inputs[INPUT_ZERO], 0);
+    job->output_zero = stored_zero(inputs[OUTPUT_ZERO], 0);
     for (size_t i = 0; i < channels; i++) {
         multipliers[i] = gri_multiplier_of((gri_scales){
             (float)of_channel(inputs[INPUT_SCALE], 0), (float)of_channel(inputs[WEIGHT_SCALE], i),
@@ -125,8 +127,6 @@ static gr_status add_integer_terms(gri_lowering *lowering, const gri_leaf *leaf,
     }
     job->multipliers = multipliers;
     job->biases = biases;
-    job->input_zero = stored_zero(inputs[INPUT_ZERO], 0);
-    job->output_zero = stored_zero(inputs[OUTPUT_ZERO], 0);
     job->result = is_a_product(leaf) ? ((const gri_integer_product *)leaf->parameters)->result
                                      : ((const gri_integer_convolution *)leaf->parameters)->result;
     job->result.low -= gri_storage_offset(job->output->tensor.type);

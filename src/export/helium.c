@@ -37,7 +37,7 @@ static int32_t bias_less_input_zero(const gri_convolution_job *job, size_t chann
     const int8_t *filter = (const int8_t *)job->weights->tensor.data + channel * length;
     uint32_t bias = (uint32_t)job->biases[channel];
     for (size_t i = 0; i < length; i++)
-        bias -= (uint32_t)(job->input_zero * (filter[i] - gri_weight_zero(job, channel)));
+        bias -= (uint32_t)(job->input_zero * (filter[i] - gri_weight_zero(job, (int64_t)channel)));
     return (int32_t)bias;
 }
 
@@ -84,7 +84,7 @@ static gr_status emit_depthwise(gri_lowering *lowering, const gri_convolution_jo
         size_t start = channel - lane;
         for (size_t tap = 0; tap < bank.length; tap++)
             weights[start * bank.length + tap * INTEGER_BLOCK + lane] =
-                (int16_t)(*given++ - gri_weight_zero(job, channel));
+                (int16_t)(*given++ - gri_weight_zero(job, (int64_t)channel));
         size_t place = place_of(channel);
         biases[place] = job->biases[channel];
         biases[padded + place] = bias_less_input_zero(job, channel, bank.length);

@@ -72,15 +72,17 @@ static void convolve_plane(const gri_call *call, size_t plane, float *sums)
     size_t width = (size_t)given->window.axes[GRI_WIDTH].output;
     gri_gaps row_gaps = gri_gaps_along(given->knob, GRI_HEIGHT);
     gri_gaps column_gaps = gri_gaps_along(given->knob, GRI_WIDTH);
-    for (size_t i = 0; i < height * width; i++)
-        if (!gri_is_gap(row_gaps, i / width) && !gri_is_gap(column_gaps, i % width))
-            sums[i] = (float)convolve_at(call, plane, i);
-    for (size_t i = 0; i < height * width; i++) {
-        gri_neighbours rows = gri_neighbours_of(row_gaps, i / width, height);
-        gri_neighbours columns = gri_neighbours_of(column_gaps, i % width, width);
-        sums[i] = (float)(((double)sums[rows.before * width + columns.before] +
-                           sums[rows.after * width + columns.after]) /
-                          2);
+    for (size_t y = 0; y < height; y++)
+        for (size_t x = 0; x < width; x++)
+            if (!gri_is_gap(row_gaps, y) && !gri_is_gap(column_gaps, x))
+                sums[y * width + x] = (float)convolve_at(call, plane, y * width + x);
+    for (size_t y = 0; y < height; y++) {
+        gri_neighbours rows = gri_neighbours_of(row_gaps, y, height);
+        for (size_t x = 0; x < width; x++) {
+            gri_neighbours columns = gri_neighbours_of(column_gaps, x, width);
+            double before = sums[rows.before * width + columns.before];
+            sums[y * width + x] = (float)((before + sums[rows.after * width + columns.after]) / 2);
+        }
     }
 }
 

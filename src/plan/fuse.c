@@ -12,6 +12,7 @@ typedef struct fusion {
     gri_leaf *leaf;
     gri_leaf *last; /* of the leaves that it has absorbed, or itself */
     int axis;
+    int rank;        /* of its output */
     size_t channels; /* or 0, if it can take only an activation */
     gri_epilogue epilogue;
     double *scale; /* NULL until something per channel has been absorbed */
@@ -32,7 +33,7 @@ static bool is_float_constant(const gri_value *value)
 static bool is_per_channel(const fusion *state, const gri_value *value)
 {
     const gr_tensor *tensor = &value->tensor;
-    int skipped = state->leaf->outputs[0]->tensor.rank - tensor->rank;
+    int skipped = state->rank - tensor->rank;
     if (!is_float_constant(value) || skipped < 0)
         return false;
     return gr_tensor_count(tensor) == 1 ||
@@ -233,7 +234,7 @@ static gr_status make_channel_constant(const fusion *state, const double *channe
 
 static gr_status fuse_after(gri_compilation *compilation, gri_leaf *leaf, int axis)
 {
-    fusion state = {compilation, leaf, leaf, axis};
+    fusion state = {compilation, leaf, leaf, axis, leaf->outputs[0]->tensor.rank};
     if (axis != GRI_ONLY_AN_ACTIVATION)
         state.channels = (size_t)leaf->outputs[0]->tensor.shape[axis];
     gri_leaf *reader;

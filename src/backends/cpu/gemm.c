@@ -31,7 +31,7 @@ static size_t list_blocks(const gri_gemm *gemm, const gri_target *target, gri_ge
 {
     const gri_panels *panels = &gemm->panels;
     size_t most = gri_block_depth(panels, target);
-    size_t fair = gri_divide_up(panels->depth, gri_divide_up(panels->depth, most));
+    size_t fair = gri_divide_up(panels->depth, gri_max(1, gri_divide_up(panels->depth, most)));
     size_t count = 0;
     for (size_t next = 0; next < gemm->segments;) {
         gri_gemm_block block = {next, 0, 0, 0};

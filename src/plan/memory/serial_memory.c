@@ -115,7 +115,8 @@ static bool add_buffer(gri_compilation *compilation, layout *state, gri_buffer *
     if (origin->output_number > 0 || buffer->owner->is_dynamic)
         return true;
     if (origin != buffer) {
-        state->items.items[origin->offset].last_step = last_use(buffer);
+        if (origin->offset < state->items.count)
+            state->items.items[origin->offset].last_step = last_use(buffer);
         return true;
     }
     buffer->offset = state->items.count;
