@@ -3,8 +3,8 @@
 #define GRI_BACKENDS_CPU_KERNELS_COMPILER_H
 
 /* A body whose constant arguments shape its code: with its loops unrolled, its arrays of vectors
- * live in registers. That would take minutes to compile unoptimised, or for a fuzzer. */
-#if !defined(__OPTIMIZE__) || defined(GRI_ROLLED_KERNELS)
+ * live in registers. That would take minutes to compile unoptimised, or instrumented. */
+#if !defined(__OPTIMIZE__) || defined(__SANITIZE_ADDRESS__) || defined(GRI_ROLLED_KERNELS)
 #define INLINE static inline
 #define UNROLLED
 #elif defined(__clang__)
