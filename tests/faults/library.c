@@ -79,8 +79,9 @@ static bool try_fault(job_body body, const job *usual, fault kind, long nth)
     bool is_clean = status == GR_OK ? trial.digest == usual->digest
                                     : has_struck && is_lack_of_memory(status, &trial.error);
     if (!is_clean || has_leaked(blocks))
-        stop_test(__FILE__, __LINE__, "%s, allocation %ld: status %d, %ld blocks leaked: %s",
-                  usual->path ? usual->path : "a built graph", nth, status, live_blocks() - blocks,
+        stop_test(__FILE__, __LINE__, "%s on %s, allocation %ld: status %d, %ld blocks leaked: %s",
+                  usual->path ? usual->path : "a built graph", usual->hint ? usual->hint : "cpu",
+                  nth, status, live_blocks() - blocks,
                   status == GR_OK ? "the results may differ" : trial.error.message);
     return has_struck;
 }

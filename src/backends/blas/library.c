@@ -1,8 +1,7 @@
 #include "backends/blas/library.h"
 
+#include "base/loader.h"
 #include "base/memory.h"
-
-#include <dlfcn.h>
 
 /* From OpenBLAS's cblas.h, which building does not need. */
 enum {
@@ -25,7 +24,7 @@ const char *gri_openblas_load(gri_openblas *library)
 {
     void *handle = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_NODELETE);
     if (!handle) {
-        dlerror(); /* so that the host does not take it for its own */
+        gri_forget_loader_error();
         return "needs OpenBLAS, and libopenblas.so.0 cannot be loaded";
     }
     int (*threading)(void) = dlsym(handle, "openblas_get_parallel");

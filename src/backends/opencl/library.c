@@ -1,12 +1,12 @@
 #include "backends/opencl/library.h"
 
-#include <dlfcn.h>
+#include "base/loader.h"
 
 /* Drivers keep threads and exit handlers, so the library stays in the process. */
 static void *open_library(const char *name)
 {
     void *handle = dlopen(name, RTLD_NOW | RTLD_NODELETE);
-    dlerror(); /* so that the host does not take it for its own */
+    gri_forget_loader_error();
     return handle;
 }
 
@@ -15,7 +15,7 @@ static void *find(void *handle, const char *name, const char **missing)
     void *symbol = dlsym(handle, name);
     if (!symbol) {
         *missing = name;
-        dlerror();
+        gri_forget_loader_error();
     }
     return symbol;
 }
