@@ -30,7 +30,9 @@ support = static_library(
   'support/backends.c',
   'support/graphs.c',
   'support/ledger.c',
+  'support/sketch.c',
   'support/testing.c',
+  include_directories: include_directories('.'),
   dependencies: [internal_dep, cmocka],
 )
 test_dep = declare_dependency(

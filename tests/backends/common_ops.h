@@ -3,7 +3,7 @@
 #ifndef TESTS_BACKENDS_COMMON_OPS_H
 #define TESTS_BACKENDS_COMMON_OPS_H
 
-#include "backends/sketch.h"
+#include "support/sketch.h"
 
 typedef struct sketch_kind {
     const char *test_name;

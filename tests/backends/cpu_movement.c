@@ -1,5 +1,5 @@
 /* The `cpu` back end against the reference, on the ops that move and resample elements. */
-#include "backends/sketch.h"
+#include "support/sketch.h"
 
 #include "base/error.h"
 

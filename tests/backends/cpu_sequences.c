@@ -1,5 +1,5 @@
 /* The `cpu` back end against the reference, on recurrent layers and Einsum. */
-#include "backends/sketch.h"
+#include "support/sketch.h"
 
 #include "base/error.h"
 #include "nodes/recurrent.h"

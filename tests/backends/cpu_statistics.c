@@ -1,5 +1,5 @@
 /* The `cpu` back end against the reference, on reductions and the normalisations built on them. */
-#include "backends/sketch.h"
+#include "support/sketch.h"
 
 #include "base/error.h"
 

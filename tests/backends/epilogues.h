@@ -2,7 +2,7 @@
 #ifndef TESTS_BACKENDS_EPILOGUES_H
 #define TESTS_BACKENDS_EPILOGUES_H
 
-#include "backends/sketch.h"
+#include "support/sketch.h"
 
 source activate(sketch *draft, source x);
 

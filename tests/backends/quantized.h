@@ -2,7 +2,7 @@
 #ifndef TESTS_BACKENDS_QUANTIZED_H
 #define TESTS_BACKENDS_QUANTIZED_H
 
-#include "backends/sketch.h"
+#include "support/sketch.h"
 
 typedef struct grid {
     gr_type type;

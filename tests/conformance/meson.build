@@ -4,7 +4,6 @@ conformance = executable(
   files(
     '../backends/common_ops.c',
     '../backends/epilogues.c',
-    '../backends/sketch.c',
     '../plan/random_network.c',
     'graphs.c',
     'main.c',

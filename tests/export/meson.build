@@ -2,7 +2,6 @@ export_harness = static_library(
   'export_harness',
   'harness.c',
   '../backends/quantized.c',
-  '../backends/sketch.c',
   dependencies: [test_dep, export_dep],
 )
 

@@ -1,25 +1,33 @@
-with_files = files('sandbox.c')
-with_models = with_files + files('model_writer.c') + [onnx_schema[1]]
+file_support = static_library(
+  'file_support',
+  'model_writer.c',
+  'sandbox.c',
+  onnx_schema[1],
+  dependencies: test_dep,
+)
 
-test_programs += {
-  'file': files('file.c') + with_files,
-  'tensor_file': files('tensor_file.c') + with_models,
-  'configurations_file': files('configurations_file.c') + with_files,
-  'costs_file': files('costs_file.c') + with_files,
-  'trace_file': files('trace_file.c') + with_files,
-  'json_graph': files('json_graph.c') + with_models,
-  'json_branches': files('json_branches.c') + with_models,
-  'buffers': files('buffers.c') + with_models,
-  'loading_limits': files('limits.c') + with_models,
-  'missing_ops': files('missing_ops.c') + with_models,
-  'onnx_graph': files('onnx_graph.c') + with_models,
-  'onnx_nesting': files('onnx_nesting.c') + with_models,
-  'onnx_newer_opsets': files('onnx_newer_opsets.c') + with_models,
-  'onnx_qoperators': files('onnx_qoperators.c') + with_models,
-  'onnx_sampling': files('onnx_sampling.c') + with_models,
-  'onnx_opsets': files('onnx_opsets.c') + with_models,
-  'onnx_skim': files('onnx_skim.c') + with_models,
-}
+foreach name : [
+  'buffers',
+  'configurations_file',
+  'costs_file',
+  'file',
+  'json_branches',
+  'json_graph',
+  'loading_limits',
+  'missing_ops',
+  'onnx_graph',
+  'onnx_nesting',
+  'onnx_newer_opsets',
+  'onnx_opsets',
+  'onnx_qoperators',
+  'onnx_sampling',
+  'onnx_skim',
+  'tensor_file',
+  'trace_file',
+]
+  test_programs += {name: [files(name + '.c'), onnx_schema[1]]}
+  test_libraries += {name: file_support}
+endforeach
 
 test_plugins = []
 foreach name : ['failing', 'incomplete', 'misspelt', 'sample']
@@ -36,7 +44,9 @@ test_environment.set('GRAPHRUN_PLUGIN_DIR', meson.current_build_dir())
 foreach name : ['json_functions', 'registry']
   program = executable(
     'test_' + name,
-    files(name + '.c') + with_models,
+    name + '.c',
+    onnx_schema[1],
+    link_with: file_support,
     dependencies: test_dep,
     link_whole: libraries.get_static_lib(),
     export_dynamic: true,

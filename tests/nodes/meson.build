@@ -1,3 +1,5 @@
+node_harness = static_library('node_harness', 'harness.c', dependencies: test_dep)
+
 foreach subject : [
   'binary',
   'constants',
@@ -22,5 +24,6 @@ foreach subject : [
   'unary',
   'views',
 ]
-  test_programs += {'nodes_' + subject: files('test_' + subject + '.c', 'harness.c')}
+  test_programs += {'nodes_' + subject: files('test_' + subject + '.c')}
+  test_libraries += {'nodes_' + subject: node_harness}
 endforeach

@@ -1,5 +1,5 @@
 /* Attention becomes one step, however its heads are cut and its scores scaled and masked. */
-#include "backends/sketch.h"
+#include "support/sketch.h"
 
 #include "base/error.h"
 

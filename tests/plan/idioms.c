@@ -1,5 +1,5 @@
 /* Spelt-out ops become one step, and near misses keep their meaning. */
-#include "backends/sketch.h"
+#include "support/sketch.h"
 
 #include "base/error.h"
 #include "plan/report.h"

@@ -1,8 +1,8 @@
 test_programs += {
   'passes': files('passes.c'),
-  'attention': files('attention.c', '../backends/sketch.c'),
+  'attention': files('attention.c'),
   'hints': files('hints.c'),
-  'idioms': files('idioms.c', '../backends/sketch.c'),
+  'idioms': files('idioms.c'),
   'memory': files('memory.c'),
   'arena_size': files('arena_size.c'),
   'originals': files('originals.c'),

@@ -1,4 +1,4 @@
-#include "backends/sketch.h"
+#include "support/sketch.h"
 
 #include "support/backends.h"
 
