@@ -37,7 +37,8 @@ def build_peer(build: Path, name: str, source: str, *flags: Word) -> Path:
     PEERS_FOLDER.mkdir(parents=True, exist_ok=True)
     compiler = (os.environ.get("CXX", "c++"), "-std=c++20", "-O3", "-DNDEBUG", "-pthread")
     includes = [f"-I{SOURCE_FOLDER / folder}" for folder in ("include", "src", "apps")]
-    libraries = (build / "apps/schedbench/libschedbench.a", build / "src/libgraphrun.a", "-luv")
+    archives = ("apps/schedbench/libschedbench.a", "apps/common/libcommon.a", "src/libgraphrun.a")
+    libraries = (*(build / archive for archive in archives), "-luv")
     program = PEERS_FOLDER / name
     call(*compiler, *includes, SOURCE_FOLDER / "bench" / source, *libraries, *flags, "-o", program)
     return program

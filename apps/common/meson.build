@@ -1,6 +1,11 @@
 common_library = static_library(
   'common',
-  'text.c',
+  files(
+    'help_layout.c',
+    'median.c',
+    'program.c',
+    'text.c',
+  ),
   dependencies: internal_dep,
   gnu_symbol_visibility: 'hidden',
 )

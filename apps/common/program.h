@@ -1,24 +1,33 @@
-/* What the files of a program share. As in the library, a function that can fail returns a
- * status and fills an error; main prints that, and turns the status into the exit status. */
+/* What the files of a program share, and how it starts and ends. As in the library, a function that
+ * can fail returns a status and fills an error; those become a message and the exit status. */
 #ifndef APP_PROGRAM_H
 #define APP_PROGRAM_H
+
+#include "wrong_call.h"
 
 #include <graphrun/graphrun.h>
 
 #include "base/error.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A status of the program's own: the fault is in the command line. */
-#define WRONG_CALL ((gr_status)-1)
+/* Call it first. `name` is a literal. */
+void start_program(const char *name);
+const char *program_name(void);
+
+/* Flushes stdout. A failure is kept for finish_program to report. */
+void flush_results(void);
+
+/* Reports any failure, unless its message is empty, and gives the exit status. A wrong call is
+ * referred to the help of `command`, which may be "". */
+int finish_program(gr_status status, const gr_error *error, const char *command);
 
 /* The program's own allocations are small, so it ends when one fails. */
 static inline void *allocated(void *memory)
 {
     if (!memory) {
-        fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+        fprintf(stderr, "%s: out of memory\n", program_name());
         exit(EXIT_FAILURE);
     }
     return memory;

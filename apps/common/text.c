@@ -1,7 +1,5 @@
 #include "text.h"
 
-#include <errno.h>
-
 /* Reads one character and gives its length, or 0 where the bytes are not well-formed UTF-8. */
 static int decode(const unsigned char *bytes, uint32_t *character)
 {
@@ -85,16 +83,8 @@ void print_message(const char *format, ...)
     va_start(arguments, format);
     char *text = format_list(format, arguments);
     va_end(arguments);
-    fprintf(stderr, "graphrun: %s\n", clean_text(text, false));
+    fprintf(stderr, "%s: %s\n", program_name(), clean_text(text, false));
     free(text);
-}
-
-int flush_results(void)
-{
-    static int cause;
-    if (fflush(stdout) != 0 && cause == 0)
-        cause = errno;
-    return cause == 0 && ferror(stdout) ? EIO : cause;
 }
 
 short_text bytes_text(size_t bytes)

@@ -17,12 +17,9 @@ char *clean_text(char *text, bool spare_ascii_controls);
 /* The same for one character, which it moves `text` past. Gives the count of `bytes`. */
 size_t take_clean_character(const char **text, bool spare_ascii_controls, const char **bytes);
 
-/* A cleaned line of results, on stdout; and one that starts "graphrun: ", on stderr. */
+/* A cleaned line of results, on stdout; and one that starts with the program's name, on stderr. */
 void print_line(const char *format, ...) GRI_PRINTF(1);
 void print_message(const char *format, ...) GRI_PRINTF(1);
-
-/* Flushes stdout. Gives 0, or the errno of the first failure to write there. */
-int flush_results(void);
 
 static inline bool starts_with(const char *text, const char *start)
 {

@@ -1,6 +1,7 @@
 /* graphrun bench: times a graph from its launch until its outputs are in the caller's hands. */
 #include "background.h"
 #include "files/destinations.h"
+#include "median.h"
 #include "reports/profile.h"
 #include "text.h"
 #include "times.h"

@@ -1,16 +1,10 @@
 /* --help, made from the tables of commands and flags. */
+#include "help_layout.h"
 #include "options.h"
-
-#include <string.h>
 
 enum {
     SECOND_COLUMN = 28
 };
-
-static void finish_row(int written, const char *text)
-{
-    printf("%*s%s\n", written < SECOND_COLUMN ? SECOND_COLUMN - written : 1, "", text);
-}
 
 static int print_call(const char *prefix, const command *row)
 {
@@ -23,7 +17,7 @@ static void print_flag(const flag *row)
 {
     int written = row->short_name ? printf("  %s, ", row->short_name) : printf("      ");
     written += printf("%s %s", row->name, row->value ? row->value : "");
-    finish_row(written, row->help);
+    finish_row(written, SECOND_COLUMN, row->help);
 }
 
 void print_help(const command *topic)
@@ -35,16 +29,12 @@ void print_help(const command *topic)
             print_flag(row);
 
     puts("\nExamples:");
-    for (const char *line = topic->examples; *line;) {
-        int length = (int)strcspn(line, "\n") + 1;
-        printf("  %.*s", length, line);
-        line += length;
-    }
+    print_indented(topic->examples);
 
     if (topic == commands) {
         puts("\nOther commands, each with its own --help:");
         for (const command *row = commands + 1; row->name; row++)
-            finish_row(print_call("  ", row), row->summary);
+            finish_row(print_call("  ", row), SECOND_COLUMN, row->summary);
     }
-    puts("\nThe exit status is 0, 1 for a failure, or 2 for a wrong call.");
+    print_exit_statuses();
 }

@@ -1,9 +1,5 @@
 /* The graphrun program: its commands and flags, and how it starts and ends. */
 #include "environment.h"
-#include "text.h"
-
-#include <signal.h>
-#include <string.h>
 
 const command commands[] = {
     {"", RUN, run_command, "FILE",
@@ -159,14 +155,7 @@ static gr_status perform(const options *given, gr_error *error)
 
 int main(int argc, char **argv)
 {
-    /* hwloc's plug-ins are slow to load and find only devices. OpenBLAS's threads would compete
-     * with the workers. */
-    setenv("HWLOC_PLUGINS_PATH", "", true);
-    setenv("OPENBLAS_NUM_THREADS", "1", true);
-    /* A write to a closed pipe, or past the file size limit, should fail and be reported. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-
+    start_program("graphrun");
     options given = {.threads = GR_ALL_CORES, .runs = 100, .max_loss = -1, .seconds = 120};
     gr_error error = {0};
     gr_status status = parse_options(argc - 1, argv + 1, &given, &error);
@@ -175,15 +164,5 @@ int main(int argc, char **argv)
     release_options(&given);
 
     mention_limit_flag(status, &error);
-    int write_failure = flush_results();
-    if (write_failure)
-        print_message("cannot write to standard output: %s", strerror(write_failure));
-    if (status != GR_OK && error.message[0])
-        print_message("%s", error.message);
-    if (status == WRONG_CALL) {
-        const char *name = given.command->name;
-        fprintf(stderr, "See 'graphrun %s%s--help'.\n", name, *name ? " " : "");
-        return 2;
-    }
-    return status == GR_OK && !write_failure ? 0 : 1;
+    return finish_program(status, &error, given.command->name);
 }

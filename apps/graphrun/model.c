@@ -1,6 +1,7 @@
 #include "model.h"
 
 #include "files/shapes.h"
+#include "median.h"
 #include "text.h"
 #include "times.h"
 

@@ -16,7 +16,4 @@ static inline double ms_since(uint64_t start)
 
 void sleep_until(uint64_t moment);
 
-/* Sorts the values, of which there is at least one, and gives their median. */
-double sort_for_median(double *values, size_t count);
-
 #endif

@@ -1,11 +1,7 @@
 #include "entry.h"
 
-#include "base/error.h"
+#include "program.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static gr_status perform(const options *given, const command *commands, gr_error *error)
@@ -26,37 +22,13 @@ static gr_status perform(const options *given, const command *commands, gr_error
     return GRI_FAIL(error, WRONG_CALL, "unknown command '%s'", given->command);
 }
 
-static gr_status flush_results(gr_error *error)
-{
-    int cause = fflush(stdout) == 0 ? EIO : errno;
-    if (ferror(stdout))
-        return GRI_FAIL(error, GR_SYSTEM, "cannot write to standard output: %s", strerror(cause));
-    return GR_OK;
-}
-
 int run_program(int argc, char **argv, const command *commands)
 {
-    /* hwloc's plug-ins are slow to load and find only devices. OpenBLAS's threads would compete
-     * with the workers. */
-    setenv("HWLOC_PLUGINS_PATH", "", true);
-    setenv("OPENBLAS_NUM_THREADS", "1", true);
-    /* A write to a closed pipe, or past the file size limit, should fail and be reported. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-
+    start_program("schedbench");
     options given;
     gr_error error;
     gr_status status = parse_options(argc, argv, &given, &error);
     if (status == GR_OK)
         status = perform(&given, commands, &error);
-    if (status == GR_OK)
-        status = flush_results(&error);
-    if (status == GR_OK)
-        return 0;
-
-    fprintf(stderr, "schedbench: %s\n", error.message);
-    if (status != WRONG_CALL)
-        return 1;
-    fputs("See 'schedbench --help'.\n", stderr);
-    return 2;
+    return finish_program(status, &error, "");
 }

@@ -1,5 +1,6 @@
 /* --help, made from the tables of commands and flags. */
 #include "flags.h"
+#include "help_layout.h"
 #include "options.h"
 
 #include <stdio.h>
@@ -9,11 +10,6 @@ enum {
     SECOND_COLUMN = 24
 };
 
-static void finish_row(int written, const char *text)
-{
-    printf("%*s%s\n", written < SECOND_COLUMN ? SECOND_COLUMN - written : 1, "", text);
-}
-
 static void print_flags(int scope)
 {
     puts("\nFlags:");
@@ -21,16 +17,7 @@ static void print_flags(int scope)
         if (row->scope & scope)
             finish_row(printf("  %3s --%s %s", strcmp(row->name, "help") == 0 ? "-h," : "",
                               row->name, row->value ? row->value : ""),
-                       row->help);
-}
-
-static void print_examples(const usage *topic)
-{
-    for (const char *line = topic->examples; *line;) {
-        int length = (int)strcspn(line, "\n") + 1;
-        printf("  %.*s", length, line);
-        line += length;
-    }
+                       SECOND_COLUMN, row->help);
 }
 
 static void print_command(const usage *topic)
@@ -40,9 +27,9 @@ static void print_command(const usage *topic)
     print_flags(topic->scope);
     puts("\nShapes:");
     for (const shape *row = shapes; row->name; row++)
-        finish_row(printf("  %s", row->name), row->summary);
+        finish_row(printf("  %s", row->name), SECOND_COLUMN, row->summary);
     puts("\nExamples:");
-    print_examples(topic);
+    print_indented(topic->examples);
 }
 
 static void print_overview(void)
@@ -52,10 +39,10 @@ static void print_overview(void)
          "Measure graphrun's scheduler, and simulate its policies.\n\n"
          "Commands, each with its own --help:");
     for (const usage *row = usages; row->command; row++)
-        finish_row(printf("  schedbench %s", row->command), row->summary);
+        finish_row(printf("  schedbench %s", row->command), SECOND_COLUMN, row->summary);
     puts("\nExamples:");
     for (const usage *row = usages; row->command; row++)
-        print_examples(row);
+        print_indented(row->examples);
 }
 
 void print_help(const char *command)
@@ -65,5 +52,5 @@ void print_help(const char *command)
         print_command(topic);
     else
         print_overview();
-    puts("\nThe exit status is 0, 1 for a failure, or 2 for a wrong call.");
+    print_exit_statuses();
 }

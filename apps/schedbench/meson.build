@@ -14,7 +14,7 @@ schedbench_library = static_library(
     'run.c',
     'timing.c',
   ),
-  dependencies: internal_dep,
+  dependencies: [common_dep, internal_dep],
   gnu_symbol_visibility: 'hidden',
 )
 

@@ -2,10 +2,8 @@
 #ifndef SCHEDBENCH_OPTIONS_H
 #define SCHEDBENCH_OPTIONS_H
 
+#include "../common/wrong_call.h"
 #include "dag.h"
-
-/* A status of the program's own: the fault is in the command line. */
-#define WRONG_CALL ((gr_status)-1)
 
 enum {
     NOT_GIVEN = -1,

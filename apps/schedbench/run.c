@@ -1,6 +1,7 @@
 /* schedbench run: checks that a generated graph runs in order, then times it. */
 #include "options.h"
 #include "plugins.h"
+#include "text.h"
 #include "timing.h"
 
 #include "base/error.h"
@@ -51,19 +52,14 @@ static void print_json(const options *given, const dag *graph, const preparation
            (double)spent->compile_ns / 1e6);
 }
 
-static const char *plural(int count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void print_text(const options *given, const dag *graph, const preparation *spent,
                        const timing *result)
 {
     printf("%.1f ns per task; median run %.3f us, min %.3f us\n",
            result->median_ns / graph->task_count, result->median_ns / 1e3, result->min_ns / 1e3);
     printf("%s of %d task%s; %d run%s on %d thread%s; built in %.2f ms, compiled in %.2f ms\n",
-           given->form->name, graph->task_count, plural(graph->task_count), result->runs,
-           plural(result->runs), spent->threads, plural(spent->threads),
+           given->form->name, graph->task_count, plural((size_t)graph->task_count), result->runs,
+           plural((size_t)result->runs), spent->threads, plural((size_t)spent->threads),
            (double)spent->build_ns / 1e6, (double)spent->compile_ns / 1e6);
 }
 

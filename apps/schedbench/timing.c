@@ -1,5 +1,7 @@
 #include "timing.h"
 
+#include "median.h"
+
 #include "base/error.h"
 
 #include <math.h>
@@ -39,13 +41,6 @@ static gr_status warm_up(runner *timed, timing *result, gr_error *error)
     return GR_OK;
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    double first = *(const double *)a;
-    double second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 gr_status time_runs(runner *timed, int runs, timing *result, gr_error *error)
 {
     *result = (timing){.runs = runs};
@@ -58,8 +53,7 @@ gr_status time_runs(runner *timed, int runs, timing *result, gr_error *error)
     gr_status status = GR_OK;
     for (size_t i = 0; i < count && status == GR_OK; i++)
         status = time_batch(timed, result->batch, &times[i], error);
-    qsort(times, count, sizeof *times, compare_times);
-    result->median_ns = (times[(count - 1) / 2] + times[count / 2]) / 2;
+    result->median_ns = sort_for_median(times, count);
     result->min_ns = times[0];
     free(times);
     return status;

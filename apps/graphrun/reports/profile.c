@@ -1,6 +1,7 @@
 /* Taking a profile. */
 #include "reports/profile.h"
 
+#include "median.h"
 #include "times.h"
 
 #include "base/memory.h"
