@@ -2,9 +2,11 @@
  * measures, on a machine that has a processor for each back end. Times are in microseconds. */
 #include "plugins.h"
 #include "sources.h"
+#include "text.h"
 
 #include <graphrun/files.h>
 
+#include "base/tensor.h"
 #include "costs/survey.h"
 
 #include <math.h>
@@ -122,12 +124,38 @@ static gr_status add_tasks(importer *state, gr_error *error)
     return GR_OK;
 }
 
-static gr_status import(gr_runtime *runtime, const gr_graph *model, gr_costs *costs, draft *graph,
+/* As `graphrun bench` does, it takes open extents as 1. The other inputs are left zeroed. */
+static gr_status assume_shapes(const gr_node *root, gri_arena *arena, gr_compile_options *wanted,
+                               gr_error *error)
+{
+    size_t count = (size_t)gr_node_input_count(root);
+    gr_tensor *inputs = GRI_NEW(arena, gr_tensor, count);
+    if (!inputs)
+        return GRI_NO_MEMORY(error);
+    gr_port port = {.size = sizeof port};
+    for (int i = 0; gr_node_input(root, i, &port); i++) {
+        gr_tensor assumed = port.tensor;
+        for (int axis = 0; axis < assumed.rank; axis++)
+            if (assumed.shape[axis] == GR_ANY)
+                assumed.shape[axis] = 1;
+        if (gri_same_shape(&assumed, &port.tensor))
+            continue;
+        print_message("input '%s' is %s; taking it as %s", port.name,
+                      gri_shape_text(&port.tensor).text, gri_shape_text(&assumed).text);
+        inputs[i] = assumed;
+    }
+    wanted->inputs = inputs;
+    wanted->input_count = count;
+    return GR_OK;
+}
+
+static gr_status import(gr_runtime *runtime, gr_graph *model, gr_costs *costs, draft *graph,
                         machine *host, gr_error *error)
 {
     importer state = {.graph = graph};
     gri_survey *survey = &state.survey;
     gr_compile_options wanted = {sizeof wanted, .hint = "auto", .costs = costs};
+    GRI_TRY(assume_shapes(gr_root(model), graph->arena, &wanted, error));
     GRI_TRY(gri_make_survey(runtime, model, &wanted, graph->arena, survey, error));
     GRI_TRY(gri_price_survey(survey));
     if (survey->failures[GRI_HOST_SITE])

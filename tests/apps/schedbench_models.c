@@ -58,6 +58,13 @@ TEST(costs_bring_their_own_machine)
                   "--threads=2");
 }
 
+TEST(open_extents_are_taken_as_1)
+{
+    expect_exit(0, SCHEDBENCH, "simulate", CLASSIFIER, "--costs=c.json", "--policy=peft", "--json");
+    assert_contains(complaints, "taking it as [1, 1, 28, 28]");
+    assert_true(printed_number("makespan") > 0);
+}
+
 int main(void)
 {
     setenv("OCL_ICD_VENDORS", "absent", true);
@@ -65,6 +72,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_FOLDER(a_model_is_scheduled_by_its_costs_and_links),
         IN_FOLDER(costs_bring_their_own_machine),
+        IN_FOLDER(open_extents_are_taken_as_1),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
