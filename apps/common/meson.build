@@ -1,6 +1,9 @@
 common_library = static_library(
   'common',
   files(
+    'file_guard.c',
+    'file_paths.c',
+    'graph_files.c',
     'help_layout.c',
     'median.c',
     'program.c',

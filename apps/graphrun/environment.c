@@ -4,6 +4,8 @@
 #include "text.h"
 #include "times.h"
 
+#include "stores/configurations.h"
+
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -11,6 +13,19 @@
 enum {
     TRACE_EVENTS = 1000000
 };
+
+static gr_status load_configurations(environment *shared, gr_error *error)
+{
+    const options *given = shared->given;
+    if (!given->configurations)
+        return given->use ? GRI_FAIL(error, WRONG_CALL, "--use needs --config") : GR_OK;
+    GRI_TRY(gr_configurations_load(given->configurations, &shared->configurations, error));
+    const gri_configuration *used;
+    if (given->use &&
+        gri_find_configuration(shared->configurations, given->use, &used, error) != GR_OK)
+        return WRONG_CALL;
+    return GR_OK;
+}
 
 gr_status open_environment(const options *given, environment *shared, gr_error *error)
 {
@@ -39,10 +54,7 @@ gr_status open_environment(const options *given, environment *shared, gr_error *
         GRI_TRY(access(given->costs, F_OK) == 0 ? gr_costs_load(given->costs, &shared->costs, error)
                                                 : gr_costs_create(&shared->costs, error));
     shared->loaded_costs = gr_costs_count(shared->costs);
-    if (given->use && !given->configurations)
-        return GRI_FAIL(error, WRONG_CALL, "--use needs --config");
-    if (given->configurations)
-        GRI_TRY(gr_configurations_load(given->configurations, &shared->configurations, error));
+    GRI_TRY(load_configurations(shared, error));
     shared->start_ms = ms_since(start);
     return GR_OK;
 }

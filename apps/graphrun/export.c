@@ -1,5 +1,5 @@
 /* graphrun export FILE: writes a graph as C for a microcontroller. */
-#include "files/paths.h"
+#include "file_paths.h"
 #include "model.h"
 #include "text.h"
 
@@ -97,6 +97,7 @@ static gr_status export_model(model *loaded, gri_export_options *wanted, gri_bun
     const options *given = loaded->shared->given;
     GRI_TRY(read_inputs(loaded->shared, gr_root(loaded->graph),
                         given->self_test ? FILL_RANDOMLY : ASSUME_SHAPE, &loaded->inputs, error));
+    warn_of_recipe(&loaded->shared->recipe, loaded->inputs.has_image);
     GRI_TRY(check_fixed_inputs(loaded, error));
     wanted->compiling.inputs = loaded->inputs.tensors;
     wanted->compiling.input_count = loaded->inputs.count;

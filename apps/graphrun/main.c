@@ -121,7 +121,7 @@ const flag flags[] = {
     {"--no-winograd", NULL, SWITCH, FIELD(no_winograd), COMPILING | TUNE,
      "keep 3x3 convolutions to their direct sums"},
     {"--isa", "NAME", WORD, FIELD(instruction_set), COMPILING | TUNE,
-     "portable, avx2[-vnni], avx512[-vnni] or neon (default: best)"},
+     "portable, avx2[-vnni], avx512[-vnni] or neon[-dotprod|-i8mm]"},
     {"--opencl-device", "TEXT", WORD, FIELD(opencl_device), COMPILING | DEVICES,
      "part of its name (default: the strongest GPU)"},
     {"--limit", "NAME=N", WORDS, FIELD(limits), COMPILING | EXPORT | TUNE,

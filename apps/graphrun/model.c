@@ -203,8 +203,8 @@ static gr_status compile_first_plan(model *loaded, gr_plan **plan, gr_error *err
 gr_status prepare_model(model *loaded, missing_inputs missing, gr_error *error)
 {
     GRI_TRY(read_inputs(loaded->shared, gr_root(loaded->graph), missing, &loaded->inputs, error));
-    if (loaded->is_main && !loaded->inputs.has_image)
-        warn_of_unused_recipe(&loaded->shared->recipe);
+    if (loaded->is_main)
+        warn_of_recipe(&loaded->shared->recipe, loaded->inputs.has_image);
     uint64_t start = gr_now();
     gr_plan *plan;
     gr_status status = compile_first_plan(loaded, &plan, error);

@@ -114,6 +114,9 @@ extern const flag flags[];
 gr_status parse_options(int count, char **words, options *given, gr_error *error);
 void release_options(options *given);
 
+/* `name` may be the short one. */
+bool takes_flag(const command *chosen, const char *name);
+
 void print_help(const command *topic);
 
 gr_status run_command(const environment *shared, gr_error *error);

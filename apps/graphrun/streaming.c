@@ -1,10 +1,10 @@
 /* The main thread reads and writes files while the workers compute the frames in between. */
 #include "streaming.h"
 
+#include "file_paths.h"
 #include "files/destinations.h"
 #include "files/input_file.h"
 #include "files/listing.h"
-#include "files/paths.h"
 #include "reports/progress.h"
 #include "text.h"
 
@@ -33,7 +33,7 @@ typedef struct frame {
 typedef struct streaming {
     model *loaded;
     const result_format *format;
-    source_set sources;
+    file_guard guard;
     listing files;
     progress bar;
     gr_stream *stream; /* of the model's plan; NULL until a file has told the shapes */
@@ -52,7 +52,7 @@ static gr_status save_frame(const streaming *state, const frame *item, gr_error 
     for (size_t i = 0; i < loaded->outputs.count && status == GR_OK; i++) {
         const port_file *folder = &loaded->outputs.files[i];
         char *path = join_path(folder->path, item->output_name);
-        status = spare_sources(&state->sources, path, error);
+        status = check_destination(&state->guard, path, error);
         if (status == GR_OK)
             status = gr_tensor_save(&loaded->results[port_of(folder, loaded->plan)], path, error);
         free(path);
@@ -274,16 +274,15 @@ static gr_status run_frames(streaming *state, gr_error *error)
 static gr_status prepare_and_run(streaming *state, gr_error *error)
 {
     model *loaded = state->loaded;
-    GRI_TRY(list_folders(&loaded->inputs, &state->sources, &state->files, error));
+    GRI_TRY(list_folders(&loaded->inputs, &state->guard, &state->files, error));
     GRI_TRY(read_inputs(loaded->shared, gr_root(loaded->graph), REFUSE_MISSING, &loaded->inputs,
                         error));
-    GRI_TRY(check_output_folders(loaded, &state->sources, error));
+    GRI_TRY(check_output_folders(loaded, &state->guard, error));
     GRI_TRY(compile_or_cache(state, error));
     start_progress(&state->bar, state->files.count);
     gr_status status = run_frames(state, error);
     finish_progress(&state->bar);
-    if (!loaded->inputs.has_image)
-        warn_of_unused_recipe(&loaded->shared->recipe);
+    warn_of_recipe(&loaded->shared->recipe, loaded->inputs.has_image);
     return status;
 }
 
@@ -295,6 +294,6 @@ gr_status stream_folders(model *loaded, const result_format *format, gr_error *e
     for (size_t i = 0; i < MOST_FRAMES; i++)
         release_frame(&state, &state.frames[i]);
     release_listing(&state.files);
-    release_sources(&state.sources);
+    release_guard(&state.guard);
     return status;
 }

@@ -1,5 +1,6 @@
 /* schedbench compare: simulates each policy with each seed, and sums up. */
 #include "comparison.h"
+#include "file_guard.h"
 #include "plugins.h"
 
 #include <inttypes.h>
@@ -131,10 +132,28 @@ static gr_status compare(comparison *self, const gr_registry *registry, gr_error
     return given->html ? save_page(given->html, self, error) : GR_OK;
 }
 
+static gr_status check_page_path(const options *given, gr_error *error)
+{
+    file_guard guard = {0};
+    if (given->costs)
+        guard_graph(&guard, given->file, "the graph's file");
+    else
+        guard_file(&guard, given->file, "the graph's file");
+    guard_file(&guard, given->machine, "the file of --machine");
+    guard_costs(&guard, given->costs);
+    for (int i = 0; i < given->plugins.count; i++)
+        guard_file(&guard, given->plugins.items[i], "a plug-in");
+    gr_status status = claim_file(&guard, given->html, error);
+    release_guard(&guard);
+    return status;
+}
+
 gr_status compare_command(const options *given, gr_error *error)
 {
     if (given->json && given->csv)
         return GRI_FAIL(error, WRONG_CALL, "--json and --csv exclude each other");
+    if (given->html)
+        GRI_TRY(check_page_path(given, error));
     comparison self = {.given = given};
     gr_registry *registry;
     gr_status status = load_plugins(given, &registry, error);

@@ -106,7 +106,11 @@ static gr_status parse_value(const flag *row, options *given, gr_error *error)
 
 static gr_status parse_operand(const char *word, options *given, gr_error *error)
 {
-    if (!given->command)
+    if (!given->command && strcmp(word, "help") == 0)
+        given->help = true;
+    else if (!given->command && strcmp(word, "version") == 0)
+        given->version = true;
+    else if (!given->command)
         given->command = word;
     else if (!given->file && strcmp(given->command, "run") != 0)
         given->file = word;

@@ -44,12 +44,31 @@ foreach name : [
   )
 endforeach
 
+foreach name : ['help', 'overwriting']
+  program = executable(
+    'test_apps_' + name,
+    'test_' + name + '.c',
+    link_with: spawn_support,
+    dependencies: test_dep,
+  )
+  test(
+    'apps_' + name,
+    program,
+    depends: [graphrun_program, schedbench_program],
+    env: test_environment,
+    timeout: 300,
+  )
+endforeach
+
 test(
-  'apps_help',
-  executable('test_apps_help', 'test_help.c', link_with: spawn_support, dependencies: test_dep),
-  depends: [graphrun_program, schedbench_program],
+  'apps_program',
+  executable(
+    'test_apps_program',
+    'test_program.c',
+    link_with: spawn_support,
+    dependencies: [common_dep, test_dep],
+  ),
   env: test_environment,
-  timeout: 300,
 )
 
 if not meson.is_cross_build()

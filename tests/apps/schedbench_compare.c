@@ -131,6 +131,20 @@ TEST(a_wrong_call_is_explained)
     is_wrong_call("--runs is not a flag of 'compare'", COMPARE, "--runs=2");
 }
 
+TEST(the_page_replaces_nothing_that_is_read)
+{
+    write_graph("f.json", TWO_TASKS);
+    expect_exit(0, "/bin/cp", "examples/scheduling/board.json", POLICY_PLUGIN, ".");
+    is_wrong_call("overwrite the graph's file", COMPARE, "f.json", "--html=./f.json");
+    is_wrong_call("overwrite the file of --machine", COMPARE, "f.json", "--machine=board.json",
+                  "--html=board.json");
+    is_wrong_call("overwrite a plug-in", COMPARE, "f.json", "--plugin=schedbench_plugin.so",
+                  "--html=schedbench_plugin.so");
+    is_wrong_call("two outputs", COMPARE, REFERENCE_GRAPH, "--costs=c", "--html=c");
+    for (int round = 0; round < 2; round++)
+        expect_exit(0, COMPARE, "f.json", "--policy=heft", "--html=page");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +155,7 @@ int main(void)
         IN_FOLDER(csv_has_a_row_for_each_run_and_no_formula),
         IN_FOLDER(the_page_holds_its_data_and_needs_no_other_file),
         IN_FOLDER(a_wrong_call_is_explained),
+        IN_FOLDER(the_page_replaces_nothing_that_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

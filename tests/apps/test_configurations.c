@@ -56,7 +56,7 @@ TEST(flags_that_do_not_go_together_are_refused)
 {
     write_front();
     refuses(2, "--use needs --config", REFERENCE_GRAPH, "--use", "exact");
-    refuses(1, "no configuration 'fast', only 'exact'", CONFIGURED, "--use", "fast");
+    refuses(2, "no configuration 'fast', only 'exact'", CONFIGURED, "--use", "fast");
     refuses(2, "--max-loss needs --rate and --config", "bench", CONFIGURED, "--max-loss", "1");
     refuses(2, "cannot go with --use", "bench", CONFIGURED, "--max-loss", "1", "--use", "rough");
     refuses(2, "--template cannot go with", "inspect", CONFIGURED, "--template");

@@ -1,6 +1,8 @@
 /* The examples that --help gives, for every command of both programs. */
 #include "apps/spawn.h"
 
+#include <graphrun/policy.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,11 +65,52 @@ TEST(no_example_of_schedbench_is_a_wrong_call)
     check_commands("schedbench");
 }
 
+TEST(the_help_of_schedbench_names_every_policy)
+{
+    expect_exit(0, "build/apps/schedbench/schedbench", "simulate", "--help");
+    const char *row = strstr(printed, "    --policy P ");
+    require(row);
+    char names[256];
+    snprintf(names, sizeof names, "%.*s ", (int)strcspn(row, "\n"), row);
+    for (char *comma; (comma = strchr(names, ','));)
+        *comma = ' ';
+
+    gr_registry *registry;
+    gr_error error;
+    assert_ok(gr_registry_create(&registry, &error), error);
+    require(gr_registry_policy(registry, 0));
+    for (int i = 0; gr_registry_policy(registry, i); i++) {
+        char word[64];
+        snprintf(word, sizeof word, " %s ", gr_registry_policy(registry, i)->name);
+        assert_contains(names, word);
+    }
+    gr_registry_destroy(registry);
+}
+
+TEST(help_and_version_need_no_dashes)
+{
+    succeeds("help");
+    assert_contains(printed, "Usage: graphrun FILE");
+    succeeds("help", "run");
+    assert_contains(printed, "Usage: graphrun FILE");
+    succeeds("help", "bench");
+    assert_contains(printed, "Usage: graphrun bench");
+    refuses(2, "unknown command 'bnch'; did you mean 'bench'?", "help", "bnch");
+    succeeds("version");
+    assert_contains(printed, gr_version());
+    expect_exit(0, "build/apps/schedbench/schedbench", "help", "compare");
+    assert_contains(printed, "Usage: schedbench compare");
+    expect_exit(0, "build/apps/schedbench/schedbench", "version");
+    assert_contains(printed, gr_version());
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(no_example_of_graphrun_is_a_wrong_call),
         IN_FOLDER(no_example_of_schedbench_is_a_wrong_call),
+        IN_FOLDER(the_help_of_schedbench_names_every_policy),
+        IN_FOLDER(help_and_version_need_no_dashes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -302,9 +302,9 @@ TEST(floats_are_normalised_in_the_inputs_order_of_channels)
     assert_file_holds("y.npy", FLOATS(1, 0.2F, 0), 3);
     feed("float32", RGB_ROWS, "x", "--mean", "127/255", "--std", "128/255");
     assert_file_holds("y.npy", FLOATS(1, -76 / 128.0F, -127 / 128.0F), 3);
+    assert_string_equal(complaints, "");
     feed("float32", RGB_ROWS, "x", "--bgr", "--mean", "-1,0,0.5", "--std", "1,2,4");
     assert_file_holds("y.npy", FLOATS(1, 0.1F, 0.125F), 3);
-    assert_string_equal(complaints, "");
 }
 
 TEST(a_recipe_that_cannot_apply_is_not_ignored)
@@ -399,6 +399,23 @@ TEST(the_classifier_knows_a_sample_that_is_saved_as_a_larger_png)
     assert_contains(printed, "\"top\":[{\"class\":7,");
 }
 
+TEST(a_mean_or_deviation_over_1_draws_a_warning)
+{
+    save_png("x", (png_form){1, 1, PNG_COLOR_TYPE_RGB}, BYTES(255, 51, 0));
+    feed("float32", RGB_ROWS, "x", "--mean", "0,127,0", "--std", "127.5");
+    assert_contains(complaints, "--mean has 127, but an image's values are 0 to 1");
+    assert_contains(complaints, "write 127.5/255");
+    feed("float32", RGB_ROWS, "x", "--mean", "1", "--std", "1");
+    assert_string_equal(complaints, "");
+}
+
+TEST(a_photo_is_not_replaced_by_its_result)
+{
+    save_colours("x");
+    write_identity_of("float32", RGB_ROWS);
+    refuses(2, "'x' would overwrite an input", "g.json", "-i", "x", "-o", "x");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -419,6 +436,8 @@ int main(void)
         IN_FOLDER(a_size_is_checked_before_it_is_believed),
         IN_FOLDER(folders_bench_and_inspect_take_images),
         IN_FOLDER(the_classifier_knows_a_sample_that_is_saved_as_a_larger_png),
+        IN_FOLDER(a_mean_or_deviation_over_1_draws_a_warning),
+        IN_FOLDER(a_photo_is_not_replaced_by_its_result),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

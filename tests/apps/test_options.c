@@ -1,6 +1,7 @@
 /* The command line itself: its forms, its help, and wrong calls. */
 #include "apps/spawn.h"
 
+#include <stdio.h>
 #include <string.h>
 
 TEST(the_version_is_the_librarys)
@@ -79,6 +80,44 @@ TEST(a_failed_write_to_stdout_is_a_failure)
     }
 }
 
+TEST(the_command_that_needs_no_name_may_be_called_run)
+{
+    write_sum_graph();
+    succeeds("run", "sum.json", "-i", "a.npy", "-o", "y.npy");
+    assert_file_holds("y.npy", FLOATS(11, -30, 33), 3);
+    refuses(2, "FILE is missing", "run");
+    refuses(1, "bench: cannot open", "run", "bench");
+    refuses(1, "run: cannot open", "--", "run");
+}
+
+TEST(a_file_may_be_named_run_help_or_version)
+{
+    static const char *const names[] = {"run", "help", "version"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        write_sum_graph();
+        require(rename("sum.json", names[i]) == 0);
+        succeeds(names[i], "-i", "a.npy");
+        assert_contains(printed, "sum: float32 [1, 3]");
+        succeeds("run", names[i], "-i", "a.npy");
+        assert_contains(printed, "sum: float32 [1, 3]");
+    }
+}
+
+TEST(a_wrong_call_points_to_the_right_one)
+{
+    write_sum_graph();
+    refuses(2, "'a.npy'; each input's file goes after its own -i", "sum.json", "a.npy");
+    refuses(2, "unexpected argument 'b.onnx'\n", "sum.json", "b.onnx");
+    refuses(2, "unexpected argument 'a.npy'\n", "tune", "sum.json", "a.npy");
+    refuses(2, "needs a file from -i\n", "sum.json");
+    refuses(2, "standard input is /dev/stdin", "sum.json", "-i", "-");
+    refuses(2, "standard input is /dev/stdin", "sum.json", "-i", "a=-");
+    refuses(2, "--runs; it is for 'bench'\n", "sum.json", "--runs=2");
+    refuses(2, "--labels; it is for 'run', 'tune'\n", "bench", "sum.json", "--labels=x");
+    write_text("notes.txt", "Taken at noon.\n");
+    refuses(1, "nor is it a PNG or JPEG image", "sum.json", "-i", "notes.txt");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -89,6 +128,9 @@ int main(void)
         IN_FOLDER(a_wrong_call_is_refused_before_any_file_is_read),
         IN_FOLDER(a_number_must_be_whole_and_in_range),
         IN_FOLDER(a_failed_write_to_stdout_is_a_failure),
+        IN_FOLDER(the_command_that_needs_no_name_may_be_called_run),
+        IN_FOLDER(a_file_may_be_named_run_help_or_version),
+        IN_FOLDER(a_wrong_call_points_to_the_right_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,164 +1,66 @@
 #include "files/destinations.h"
 
-#include "files/paths.h"
+#include "file_paths.h"
 #include "text.h"
 
-#include "formats/file.h"
-
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct path_check {
-    const model *loaded;
-    source_set *sources;
-    char **claimed; /* resolved */
-    size_t claimed_count;
-} path_check;
-
-/* One spelling for all the paths that lead to a file, or NULL with errno set. */
-static char *resolve(const char *path)
+static void guard_sources(const model *loaded, file_guard *guard)
 {
-    char *resolved = realpath(path, NULL);
-    if (resolved || errno != ENOENT)
-        return resolved;
-    char *folder = folder_of(path);
-    char *real_folder = realpath(folder, NULL);
-    if (real_folder)
-        resolved = join_path(real_folder, basename(path));
-    free(real_folder);
-    free(folder);
-    return resolved;
+    const options *given = loaded->shared->given;
+    guard_graph(guard, given->operands.items[0], "the graph's file");
+    guard_graph(guard, given->beside, "the file of --beside");
+    guard_file(guard, given->labels, "the labels");
+    guard_file(guard, given->configurations, "the file of --config");
+    guard_costs(guard, given->costs);
+    for (size_t i = 0; i < given->plugins.count; i++)
+        guard_file(guard, given->plugins.items[i], "a plug-in");
+    for (size_t i = 0; i < loaded->inputs.count; i++)
+        guard_input(guard, loaded->inputs.paths[i]);
 }
 
-/* Leaves the reason in errno. A file is replaced by renaming a new one, so its folder must be
- * writable too. */
-static bool is_writable(const char *path)
+static gr_status claim_output_folder(file_guard *guard, const char *path, gr_error *error)
 {
-    struct stat facts;
-    if (stat(path, &facts) == 0) {
-        if (S_ISDIR(facts.st_mode)) {
-            errno = EISDIR;
-            return false;
-        }
-        if (access(path, W_OK) != 0)
-            return false;
-        if (!S_ISREG(facts.st_mode))
-            return true;
-    }
-    char *folder = folder_of(path);
-    bool writable = access(folder, W_OK | X_OK) == 0;
-    free(folder);
-    return writable;
-}
-
-static gr_status refuse_dash(const char *path, gr_error *error)
-{
-    if (strcmp(path, "-") == 0)
-        return GRI_FAIL(error, WRONG_CALL,
-                        "'-' is not a path: standard output is /dev/stdout, and ./- has that name");
-    return GR_OK;
-}
-
-static gr_status claim(path_check *check, const char *path, const char **resolved, gr_error *error)
-{
-    char *found = resolve(path);
-    if (!found)
-        return GRI_SYSTEM_FAILURE(error, path, "write it");
-    *resolved = check->claimed[check->claimed_count++] = found;
-    for (size_t i = 0; i + 1 < check->claimed_count; i++)
-        if (strcmp(check->claimed[i], found) == 0 && strcmp(found, "/dev/null") != 0)
-            return GRI_FAIL(error, WRONG_CALL, "two outputs would be written to '%s'", path);
-    return spare_sources(check->sources, path, error);
-}
-
-static gr_status claim_file(path_check *check, const char *path, gr_error *error)
-{
-    const char *resolved;
-    GRI_TRY(refuse_dash(path, error));
-    GRI_TRY(claim(check, path, &resolved, error));
-    /* A name such as /dev/stdout stands for a file that is open already. */
-    if (!starts_with(path, "/dev/") && !is_writable(resolved))
-        return GRI_SYSTEM_FAILURE(error, path, "write it");
-    return GR_OK;
-}
-
-static gr_status claim_folder(path_check *check, const char *path, gr_error *error)
-{
-    GRI_TRY(refuse_dash(path, error));
     if (!is_folder(path) && (ends_with(path, ".npy") || access(path, F_OK) == 0))
         return GRI_FAIL(error, WRONG_CALL,
                         "an input is a folder, so -o must name a folder, not the file '%s'", path);
-    if (!make_folders(path))
-        return GRI_SYSTEM_FAILURE(error, path, "make the folder");
-    const char *resolved;
-    GRI_TRY(claim(check, path, &resolved, error));
-    if (access(path, W_OK | X_OK) != 0)
-        return GRI_SYSTEM_FAILURE(error, path, "write in it");
-    return GR_OK;
+    return claim_folder(guard, path, error);
 }
 
-static void add_inputs(const input_set *inputs, source_set *sources)
-{
-    for (size_t i = 0; i < inputs->count; i++)
-        add_source(sources, inputs->paths[i], "an input");
-}
+typedef gr_status claimer(file_guard *guard, const char *path, gr_error *error);
 
-static gr_status claim_all(path_check *check, bool folders, gr_error *error)
+static gr_status claim_outputs(const model *loaded, file_guard *guard, claimer *claim_output,
+                               gr_error *error)
 {
-    const model *loaded = check->loaded;
-    const options *given = loaded->shared->given;
-    add_named_sources(check->sources, given);
-    if (folders)
-        add_inputs(&loaded->inputs, check->sources);
+    const char *trace = loaded->shared->given->trace;
+    if (loaded->outputs.count > 0 || trace)
+        guard_sources(loaded, guard);
     for (size_t i = 0; i < loaded->outputs.count; i++)
-        GRI_TRY((folders ? claim_folder : claim_file)(check, loaded->outputs.files[i].path, error));
-    if (!folders)
-        add_inputs(&loaded->inputs, check->sources);
-    return given->trace ? claim_file(check, given->trace, error) : GR_OK;
-}
-
-static void release_claims(const path_check *check)
-{
-    for (size_t i = 0; i < check->claimed_count; i++)
-        free(check->claimed[i]);
-    free(check->claimed);
-}
-
-static gr_status check_paths(const model *loaded, source_set *sources, bool folders,
-                             gr_error *error)
-{
-    path_check check = {loaded, sources, new_array(loaded->outputs.count + 1, sizeof(char *))};
-    gr_status status = claim_all(&check, folders, error);
-    release_claims(&check);
-    return status;
+        GRI_TRY(claim_output(guard, loaded->outputs.files[i].path, error));
+    return trace ? claim_file(guard, trace, error) : GR_OK;
 }
 
 gr_status check_output_files(const model *loaded, gr_error *error)
 {
-    source_set sources = {0};
-    gr_status status = check_paths(loaded, &sources, false, error);
-    release_sources(&sources);
+    file_guard guard = {0};
+    gr_status status = claim_outputs(loaded, &guard, claim_tensor_file, error);
+    release_guard(&guard);
     return status;
 }
 
-gr_status check_output_folders(const model *loaded, source_set *sources, gr_error *error)
+gr_status check_output_folders(const model *loaded, file_guard *guard, gr_error *error)
 {
-    return check_paths(loaded, sources, true, error);
+    return claim_outputs(loaded, guard, claim_output_folder, error);
 }
 
 gr_status check_new_files(const model *loaded, const char *const *paths, size_t count,
                           gr_error *error)
 {
-    source_set sources = {0};
-    path_check check = {loaded, &sources, new_array(count, sizeof(char *))};
-    add_named_sources(&sources, loaded->shared->given);
-    add_inputs(&loaded->inputs, &sources);
+    file_guard guard = {0};
+    guard_sources(loaded, &guard);
     gr_status status = GR_OK;
     for (size_t i = 0; status == GR_OK && i < count; i++)
-        status = claim_file(&check, paths[i], error);
-    release_claims(&check);
-    release_sources(&sources);
+        status = claim_file(&guard, paths[i], error);
+    release_guard(&guard);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "elements.h"
 #include "images/image_input.h"
+#include "text.h"
 
 #include "base/tensor.h"
 #include "formats/npy.h"
@@ -107,6 +108,8 @@ static gr_status find_tensor(const gri_file *file, const gr_tensor *wanted, gri_
             ? gri_onnx_read_tensor(file, &origin, found, error)
             : GRI_FAIL(error, GR_INVALID, "it is %s, not a tensor or a whole PNG or JPEG image",
                        signature.description);
+    if (status != GR_OK && signature.format == GRI_UNKNOWN_FORMAT && !ends_with(file->path, ".pb"))
+        gri_error_append(error, "; nor is it a PNG or JPEG image");
     return status == GR_OK || view_as_raw(file, wanted, &found->tensor, error) ? GR_OK : status;
 }
 

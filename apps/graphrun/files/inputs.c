@@ -1,8 +1,8 @@
 #include "files/inputs.h"
 
 #include "elements.h"
+#include "file_paths.h"
 #include "files/input_file.h"
-#include "files/paths.h"
 #include "files/port_file.h"
 #include "files/shapes.h"
 #include "images/image_input.h"
@@ -88,6 +88,14 @@ static gr_status assign_paths(const gr_node *root, const word_list *arguments, c
     return status;
 }
 
+static gr_status refuse_dash(const char *path, gr_error *error)
+{
+    if (path && strcmp(path, "-") == 0)
+        return GRI_FAIL(error, WRONG_CALL,
+                        "'-' is not a path: standard input is /dev/stdin, and ./- has that name");
+    return GR_OK;
+}
+
 static gr_status read_file(const environment *shared, size_t index, input_set *inputs,
                            gr_error *error)
 {
@@ -117,13 +125,20 @@ static gr_status read_files(const environment *shared, const gr_node *root, miss
     return GR_OK;
 }
 
-static gr_status assume_shape(const char *name, const gr_tensor *wanted, missing_inputs missing,
-                              gr_tensor *assumed, gr_error *error)
+static gr_status refuse_missing(const options *given, const char *name, const gr_tensor *wanted,
+                                bool shape_would_do, gr_error *error)
 {
-    if (missing == REFUSE_MISSING || wanted->rank == GR_ANY || wanted->type == GR_NO_TYPE)
-        return GRI_FAIL(
-            error, WRONG_CALL, "input '%s' (%s) needs a file%s", name, gri_tensor_text(wanted).text,
-            missing == REFUSE_MISSING || wanted->type == GR_NO_TYPE ? "" : " or --shape");
+    return GRI_FAIL(
+        error, WRONG_CALL, "input '%s' (%s) needs a file%s%s", name, gri_tensor_text(wanted).text,
+        takes_flag(given->command, "-i") ? " from -i" : "", shape_would_do ? ", or --shape" : "");
+}
+
+static gr_status assume_shape(const options *given, const char *name, const gr_tensor *wanted,
+                              missing_inputs missing, gr_tensor *assumed, gr_error *error)
+{
+    bool shape_would_do = missing != REFUSE_MISSING && wanted->type != GR_NO_TYPE;
+    if (!shape_would_do || wanted->rank == GR_ANY)
+        return refuse_missing(given, name, wanted, shape_would_do, error);
     *assumed = *wanted;
     for (int axis = 0; axis < assumed->rank; axis++)
         if (assumed->shape[axis] == GR_ANY)
@@ -138,7 +153,7 @@ static gr_status make_up_input(const environment *shared, const char *name, size
                                missing_inputs missing, input_set *inputs, gr_error *error)
 {
     gr_tensor *tensor = &inputs->tensors[index];
-    GRI_TRY(assume_shape(name, &inputs->wanted[index], missing, tensor, error));
+    GRI_TRY(assume_shape(shared->given, name, &inputs->wanted[index], missing, tensor, error));
     if (missing != FILL_RANDOMLY)
         return GR_OK;
     gr_status status = create_within_limits(&shared->limits, tensor, &inputs->owned[index], error);
@@ -161,6 +176,8 @@ gr_status assign_inputs(const gr_node *root, const word_list *arguments, input_s
         .is_unfinished = new_array(count, sizeof *inputs->is_unfinished),
     };
     GRI_TRY(assign_paths(root, arguments, inputs->paths, count, error));
+    for (size_t i = 0; i < count; i++)
+        GRI_TRY(refuse_dash(inputs->paths[i], error));
     /* A file replaces the default, so it need only fit the declaration that the default hides. */
     for (size_t i = 0; i < count; i++)
         inputs->wanted[i] =

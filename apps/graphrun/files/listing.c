@@ -1,6 +1,6 @@
 #include "files/listing.h"
 
-#include "files/paths.h"
+#include "file_paths.h"
 #include "text.h"
 
 #include "formats/file.h"
@@ -14,7 +14,7 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void add_entry(listing *files, source_set *sources, const char *folder, const char *name)
+static void add_entry(listing *files, file_guard *guard, const char *folder, const char *name)
 {
     char *path = join_path(folder, name);
     if (name[0] != '.' && !is_folder(path)) {
@@ -23,13 +23,12 @@ static void add_entry(listing *files, source_set *sources, const char *folder, c
             files->names = allocated(reallocarray(files->names, files->capacity, sizeof(char *)));
         }
         files->names[files->count++] = allocated(strdup(name));
-        add_source(sources, path, "an input");
+        guard_input(guard, path);
     }
     free(path);
 }
 
-static gr_status add_folder(listing *files, source_set *sources, const char *folder,
-                            gr_error *error)
+static gr_status add_folder(listing *files, file_guard *guard, const char *folder, gr_error *error)
 {
     DIR *entries = opendir(folder);
     if (!entries)
@@ -37,7 +36,7 @@ static gr_status add_folder(listing *files, source_set *sources, const char *fol
     size_t before = files->count;
     errno = 0;
     for (const struct dirent *entry; (entry = readdir(entries)); errno = 0)
-        add_entry(files, sources, folder, entry->d_name);
+        add_entry(files, guard, folder, entry->d_name);
     gr_status status = errno ? GRI_SYSTEM_FAILURE(error, folder, "read the folder") : GR_OK;
     closedir(entries);
     if (status == GR_OK && files->count == before)
@@ -65,15 +64,14 @@ static bool merge_names(listing *files, size_t wanted)
     return found;
 }
 
-gr_status list_folders(const input_set *inputs, source_set *sources, listing *files,
-                       gr_error *error)
+gr_status list_folders(const input_set *inputs, file_guard *guard, listing *files, gr_error *error)
 {
     *files = (listing){0};
     size_t folders = 0;
     for (size_t i = 0; i < inputs->count; i++) {
         if (!inputs->is_streamed[i])
             continue;
-        GRI_TRY(add_folder(files, sources, inputs->paths[i], error));
+        GRI_TRY(add_folder(files, guard, inputs->paths[i], error));
         folders++;
     }
     if (folders > 0 && !merge_names(files, folders))

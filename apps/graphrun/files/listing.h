@@ -2,8 +2,8 @@
 #ifndef APP_LISTING_H
 #define APP_LISTING_H
 
+#include "file_guard.h"
 #include "files/inputs.h"
-#include "files/sources.h"
 
 typedef struct listing {
     char **names; /* from any of the folders, each once, in the order of their bytes */
@@ -11,10 +11,9 @@ typedef struct listing {
     size_t capacity;
 } listing;
 
-/* Skips hidden files and subfolders, and adds the rest to `sources`. Release the listing even after
+/* Skips hidden files and subfolders, and adds the rest to `guard`. Release the listing even after
  * a failure. */
-gr_status list_folders(const input_set *inputs, source_set *sources, listing *files,
-                       gr_error *error);
+gr_status list_folders(const input_set *inputs, file_guard *guard, listing *files, gr_error *error);
 void release_listing(listing *files);
 
 /* The name of the outputs for one of the files: the same, with .npy in place of .pb, or added to

@@ -1,6 +1,6 @@
 #include "files/port_file.h"
 
-#include "files/paths.h"
+#include "file_paths.h"
 #include "text.h"
 
 static bool is_all_path(const char *argument)

@@ -75,10 +75,27 @@ double normalise(const image_recipe *recipe, size_t channel, unsigned sample)
            value_for(&recipe->deviation, channel, 1);
 }
 
-void warn_of_unused_recipe(const image_recipe *recipe)
+static void warn_of_units(const char *name, const channel_values *values)
 {
-    if (recipe->shorter_side || recipe->crops || recipe->is_bgr || recipe->mean.count ||
-        recipe->deviation.count)
+    for (size_t i = 0; i < values->count; i++) {
+        double value = values->items[i];
+        if (value <= 1)
+            continue;
+        print_message("warning: %s has %g, but an image's values are 0 to 1; if it is for values "
+                      "of 0 to 255, write %g/255",
+                      name, value, value);
+        return;
+    }
+}
+
+void warn_of_recipe(const image_recipe *recipe, bool has_image)
+{
+    if (has_image) {
+        warn_of_units("--mean", &recipe->mean);
+        warn_of_units("--std", &recipe->deviation);
+    } else if (recipe->shorter_side || recipe->crops || recipe->is_bgr || recipe->mean.count ||
+               recipe->deviation.count) {
         print_message("warning: --resize, --crop, --mean, --std and --bgr are for PNG and JPEG "
                       "images, and no input is one");
+    }
 }

@@ -27,7 +27,7 @@ gr_status check_recipe(const image_recipe *recipe, size_t channels, gr_type type
 /* What a sample becomes in a channel of a float input. */
 double normalise(const image_recipe *recipe, size_t channel, unsigned sample);
 
-/* For when no input has been an image. */
-void warn_of_unused_recipe(const image_recipe *recipe);
+/* Warns of flags that have had no image to apply to, or that seem to be in the wrong units. */
+void warn_of_recipe(const image_recipe *recipe, bool has_image);
 
 #endif
