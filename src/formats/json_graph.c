@@ -15,7 +15,8 @@ static gr_status read_graph(gri_json_reader *reader, const cJSON *object, gr_nod
 
 /* ---- Inputs, constants and outputs */
 
-static const char *const named_tensor_keys[] = {"name", "type", "shape", "value", "file", NULL};
+static const char *const named_tensor_keys[] = {"name", "type",        "shape", "value",
+                                                "file", "description", NULL};
 
 static gr_status read_constant(gri_json_scope *scope, const cJSON *object, const char *name)
 {
@@ -178,6 +179,17 @@ static gr_status finish_node(gri_json_scope *scope, const cJSON *object, gr_node
 
 /* ---- Graphs */
 
+/* A description is a note for people, since JSON has no comments. Any string will do. */
+static gr_status check_members(const cJSON *object, const char *const *keys, gr_error *error)
+{
+    GRI_TRY(gri_json_check_keys(object, keys, error));
+    const cJSON *description = gri_json_get(object, "description");
+    if (description && !cJSON_IsString(description))
+        return GRI_FAIL(error, GR_INVALID, "'description' must be a string, not %s",
+                        gri_json_describe(description).text);
+    return GR_OK;
+}
+
 /* One of a graph's lists of named objects. */
 typedef struct graph_section {
     const char *key;
@@ -192,16 +204,17 @@ static const graph_section constants_section = {"constants", "constant", named_t
 static const graph_section nodes_section = {
     "nodes", "node",
     (const char *const[]){"name", "op", "function", "graph", "model", "then", "else", "map",
-                          "instances", "hint", "inputs", "after", "attributes", NULL},
+                          "instances", "hint", "inputs", "after", "attributes", "description",
+                          NULL},
     create_node};
 static const graph_section outputs_section = {
-    "outputs", "output", (const char *const[]){"name", "from", NULL}, read_output};
+    "outputs", "output", (const char *const[]){"name", "from", "description", NULL}, read_output};
 
 static gr_status read_entry(gri_json_scope *scope, const graph_section *section,
                             const cJSON *object)
 {
     const char *name;
-    GRI_TRY(gri_json_check_keys(object, section->keys, scope->reader->error));
+    GRI_TRY(check_members(object, section->keys, scope->reader->error));
     GRI_TRY(gri_json_string(object, "name", &name, scope->reader->error));
     return section->read(scope, object, name);
 }
@@ -234,8 +247,8 @@ static gr_status read_section(gri_json_scope *scope, const graph_section *sectio
 /* The version is looked at first, since a later one may have keys that we do not know. */
 static gr_status read_preamble(const cJSON *object, gr_node *parent, gr_error *error)
 {
-    static const char *const keys[] = {"graphrun", "hint",    "inputs", "constants",
-                                       "nodes",    "outputs", NULL};
+    static const char *const keys[] = {"graphrun", "hint",    "inputs",      "constants",
+                                       "nodes",    "outputs", "description", NULL};
     const cJSON *version = gri_json_get(object, "graphrun");
     if (version && (!gri_json_is_integer(version) || version->valuedouble < 1))
         return GRI_FAIL(error, GR_INVALID, "'graphrun' must be the format's version, %d, not %s",
@@ -243,7 +256,7 @@ static gr_status read_preamble(const cJSON *object, gr_node *parent, gr_error *e
     if (version && version->valuedouble > FORMAT_VERSION)
         return GRI_FAIL(error, GR_UNSUPPORTED, "it is in format %s, but we read only format %d",
                         gri_json_describe(version).text, FORMAT_VERSION);
-    GRI_TRY(gri_json_check_keys(object, keys, error));
+    GRI_TRY(check_members(object, keys, error));
     return read_hint(object, parent, error);
 }
 

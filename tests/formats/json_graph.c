@@ -392,6 +392,20 @@ TEST(any_allocation_may_fail)
     assert_loading_survives_no_memory(write_json("graph.json", with_attributes));
 }
 
+TEST(a_description_is_any_string_and_is_ignored)
+{
+    gr_graph *graph = load(
+        GRAPH("'description': 'Adds one',"
+              "'inputs': [{'name': 'x', 'description': ''}],"
+              "'constants': [{'name': 'one', 'value': 1, 'description': 'The step'}],"
+              "'nodes': [{'name': 'sum', 'op': 'Add', 'inputs': ['x', 'one'], 'description': '+'},"
+              "          {'name': 'spare', 'graph': {'description': 'Empty'}}],"
+              "'outputs': [{'name': 'y', 'from': 'sum', 'description': 'x + 1'}]"));
+    assert_tensor(run_graph(graph, &pair, 1, NULL), gr_tensor_wrap(FLOATS(4, -3), GR_INTS(2)));
+    assert_invalid(GRAPH("'description': 3"), "'description' must be a string, not 3");
+    assert_invalid(NODE("'op': 'Neg', 'description': []"), "node 'n': 'description' must be");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -416,6 +430,7 @@ int main(void)
         SANDBOXED(a_long_chain_in_reverse_order_is_connected),
         SANDBOXED(a_child_that_was_forked_during_a_parse_can_load),
         SANDBOXED(any_allocation_may_fail),
+        SANDBOXED(a_description_is_any_string_and_is_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
