@@ -6,9 +6,15 @@
  *    sets the handle that it would have made to NULL.
  *  - The caller destroys each handle that it is given, except nodes. Strings and arrays are copied,
  *    unless the call says that it borrows them.
- *  - gr_X_item gives an item by its number, and gr_X_find_item looks one up by its name.
+ *  - A handle may be NULL, as a failed call leaves it. A call that returns a status then fails, one
+ *    that asks something gives 0, false or NULL (-1 for a port's number), and any other does
+ *    nothing. A gr_call or a gr_operation must not be NULL, nor a pointer that receives a result.
+ *  - A call such as gr_plan_input gives an item by its number, and one such as gr_plan_find_input
+ *    looks it up by its name.
  *  - A struct whose first field is `size` may grow in later releases. Zero it and set `size` to its
  *    sizeof. Zero is every field's default, and NULL stands for a struct of defaults.
+ *    A size below that of release 1.0 is refused: with GR_INVALID, or with false from a call that
+ *    fills a struct and returns a bool.
  *    New fields start at or past the old sizeof, never in the padding at its end. No other struct
  *    ever changes. An enum may gain values, so expect statuses and types that you do not know.
  *  - A destroy function accepts NULL. No other call on that handle may be under way. */
@@ -41,6 +47,9 @@ typedef enum gr_status {
     GR_CLOSED = 12,    /* the stream takes no more frames, or has no more */
     GR_NO_DEVICE = 13, /* the device that was asked for is not there */
 } gr_status;
+
+/* A static name such as "over_limit". For what is no status: "unknown". */
+GR_API const char *gr_status_name(gr_status status);
 
 /* A failure, and a sentence that names its cause. The caller owns it; there is nothing to free. */
 typedef struct gr_error {

@@ -26,7 +26,8 @@ GR_API gr_status gr_configurations_load(const char *path, gr_configurations **co
 GR_API gr_status gr_configurations_save(const gr_configurations *configurations, const char *path,
                                         gr_error *error);
 
-/* Fills `configuration`, whose size the caller has set. Returns false past the last. */
+/* Fills `configuration`, whose size the caller has set. Returns false past the last, or if the size
+ * is wrong. */
 GR_API bool gr_configurations_entry(const gr_configurations *configurations, int index,
                                     gr_configuration *configuration);
 

@@ -22,7 +22,7 @@ typedef struct gr_device {
 } gr_device;
 
 /* Fills `device`, whose size the caller has set, and for that opens the device or loads its
- * library. Returns false past the last. */
+ * library. Returns false past the last, or if the size is wrong. */
 GR_API bool gr_runtime_device(gr_runtime *runtime, int index, gr_device *device);
 
 /* Withdraws the device with that name or, with `is_withdrawn` false, gives it back. Launches and

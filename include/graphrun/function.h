@@ -23,7 +23,10 @@ enum {
 
     GR_OPTIONAL = 4,      /* an input that may be left unconnected */
     GR_DECIDES_SHAPE = 8, /* an input whose elements the shape rule reads */
-    GR_DYNAMIC = 16, /* an output whose open extents are set anew in each run; they start at 0 */
+
+    /* An output whose open extents are set anew in each run; they start at 0. A node with several
+     * instances can set them only in a shape rule, and is refused without one. */
+    GR_DYNAMIC = 16,
 };
 
 /* Inputs are numbered in their order among the ports, and so are outputs; an in-out port is one of
@@ -159,7 +162,9 @@ GR_API void *gr_call_scratch(const gr_call *call);
 GR_API int gr_call_phase(const gr_call *call);
 GR_API gr_status gr_call_next_phase(gr_call *call);
 
-/* Attributes. One that is not set gives `fallback`, or NULL and a count of 0. */
+/* Attributes. One that is not set gives `fallback`, or NULL and a count of 0. So does one that the
+ * function does not declare, or declares as another kind, and the call then fails with GR_INVALID.
+ * Integers can be read as floats, and a single value as a list. */
 GR_API int64_t gr_call_int(const gr_call *call, const char *name, int64_t fallback);
 GR_API float gr_call_float(const gr_call *call, const char *name, float fallback);
 GR_API const char *gr_call_string(const gr_call *call, const char *name, const char *fallback);

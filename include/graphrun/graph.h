@@ -21,8 +21,8 @@ typedef struct gr_registry gr_registry;
 typedef struct gr_graph_options {
     size_t size;
     const gr_allocator *allocator; /* for the graph and its constants */
-    /* The functions that files may name, borrowed while they load. One that has the name of an op
-     * that we lack, "Op" or "domain.Op", stands in for that op. */
+    /* The functions that files may name. The graph keeps the registry alive, for gr_create_model.
+     * One that has the name of an op that we lack, "Op" or "domain.Op", stands in for that op. */
     const gr_registry *registry;
 
     /* Past a limit, loading, compiling or running fails with GR_OVER_LIMIT. */
@@ -127,9 +127,10 @@ enum {
     GR_ONE_TO_ONE = 1, /* instance i waits only for instance i of a source with the same extents */
 };
 
-/* As both ports of an edge between two C functions: it carries nothing, and only orders them. */
+/* As both ports of an edge between two C functions: it carries nothing, and only orders them. It is
+ * not -1, which a misspelt name gives. */
 enum {
-    GR_NO_PORT = -1
+    GR_NO_PORT = -2
 };
 
 GR_API void gr_create_edge(gr_node *from, gr_node *to, unsigned flags, int from_port, int to_port);
@@ -142,7 +143,8 @@ GR_API void gr_create_delay(gr_node *from, gr_node *to, const gr_tensor *initial
 GR_API void gr_bind_input(gr_node *child, int parent_port, int child_port);
 GR_API void gr_bind_output(gr_node *child, int child_port, int parent_port);
 
-/* ---- Reading the ports of an internal node. Any threads may, while none builds the graph. */
+/* ---- Reading the ports of an internal node or a C function's. Other nodes declare none: their
+ * ports go by number. Any threads may read, while none builds the graph. */
 
 typedef struct gr_port {
     size_t size;
@@ -155,19 +157,20 @@ typedef struct gr_port {
     int32_t zero_point;
 } gr_port;
 
-/* The name of an open extent of a declared input, owned by the graph; or NULL. */
+/* The name of an open extent of an internal node's input, owned by the graph; or NULL. */
 GR_API const char *gr_node_extent_name(const gr_node *internal_node, int input, int axis);
 
-GR_API int gr_node_input_count(const gr_node *internal_node);
-GR_API int gr_node_output_count(const gr_node *internal_node);
+GR_API int gr_node_input_count(const gr_node *node);
+GR_API int gr_node_output_count(const gr_node *node);
 
 /* Fills `port`, whose size the caller has set, with the port as it was declared; an input with a
- * default has the default's shape. Returns false when there is no such port. */
-GR_API bool gr_node_input(const gr_node *internal_node, int index, gr_port *port);
-GR_API bool gr_node_output(const gr_node *internal_node, int index, gr_port *port);
+ * default has the default's shape. Returns false when there is no such port, or the size is wrong.
+ */
+GR_API bool gr_node_input(const gr_node *node, int index, gr_port *port);
+GR_API bool gr_node_output(const gr_node *node, int index, gr_port *port);
 
-/* The number of the port with that name, or -1. */
-GR_API int gr_node_find_input(const gr_node *internal_node, const char *name);
-GR_API int gr_node_find_output(const gr_node *internal_node, const char *name);
+/* The number of the port with that name, or -1. To connect port -1 is a mistake. */
+GR_API int gr_node_find_input(const gr_node *node, const char *name);
+GR_API int gr_node_find_output(const gr_node *node, const char *name);
 
 #endif

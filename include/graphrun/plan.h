@@ -65,7 +65,8 @@ typedef struct gr_compile_options {
     const char *only_configuration;
 } gr_compile_options;
 
-/* Checks the graph, and makes a plan that no longer needs it. Safe beside running plans. */
+/* Checks the graph, and makes a plan that no longer needs it. Safe beside running plans. A NULL
+ * graph gives GR_NO_MEMORY, since that is how gr_graph_create fails. */
 GR_API gr_status gr_compile(gr_runtime *runtime, const gr_graph *graph,
                             const gr_compile_options *options, gr_plan **plan, gr_error *error);
 
@@ -85,7 +86,7 @@ GR_API int gr_plan_output_count(const gr_plan *plan);
 
 /* Fills `port`, whose size the caller has set, with the port's name, type and concrete shape. What
  * only a run can tell of an output is left open, with GR_ANY or GR_NO_TYPE. Returns false when
- * there is no such port.
+ * there is no such port, or the size is wrong.
  *
  * An 8-bit or 16-bit input has the scale and zero point with which the graph reads it, and an
  * output those with which it was made, through any ops that only move or pick elements. The scale
@@ -105,7 +106,8 @@ GR_API int gr_plan_find_output(const gr_plan *plan, const char *name);
 GR_API const char *gr_plan_variant(const gr_plan *plan, int index);
 
 /* Fills `configuration`, whose size the caller has set, with the speed-up and loss that were stated
- * for that variant. Returns false when there is no such variant, or it is not a configuration. */
+ * for that variant. Returns false when there is no such variant, it is not a configuration, or the
+ * size is wrong. */
 GR_API bool gr_plan_configuration(const gr_plan *plan, int variant,
                                   gr_configuration *configuration);
 

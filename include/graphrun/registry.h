@@ -9,8 +9,8 @@
 /* It starts empty. */
 GR_API gr_status gr_registry_create(gr_registry **registry, gr_error *error);
 
-/* Nodes that were made from its functions stay valid, and so do runtimes that took its back ends.
- */
+/* Gives up the caller's hold. Graphs that were given it can still load files, nodes that were made
+ * from its functions stay valid, and so do runtimes that took its back ends. */
 GR_API void gr_registry_destroy(gr_registry *registry);
 
 /* Copies the function. A name can be registered once. */

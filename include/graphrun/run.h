@@ -38,7 +38,7 @@ typedef struct gr_counters {
     uint64_t cancelled;
     uint64_t expired;
     uint64_t dropped;
-    uint64_t missed_deadlines; /* had a deadline and were not done by it, unless cancelled */
+    uint64_t missed_deadlines; /* ended after their deadlines, with any outcome */
     uint64_t total_latency;    /* of those done, from launch or push to the end, in nanoseconds */
     uint64_t worst_latency;
 } gr_counters;
@@ -48,7 +48,8 @@ typedef struct gr_counters {
 GR_API gr_status gr_run_create(gr_plan *plan, gr_run **run, gr_error *error);
 
 /* Waits first, if the run is in flight. From one of its own nodes, or a callback that has no
- * mailbox, that would never end: it then does nothing and returns GR_BUSY. */
+ * mailbox, that would never end: it then does nothing and returns GR_BUSY. So it does for the run
+ * of a stream's result, which is the stream's to destroy. */
 GR_API gr_status gr_run_destroy(gr_run *run);
 
 /* Starts the run and returns. `inputs` are in declared order; one that has a default may be zeroed
@@ -81,7 +82,8 @@ GR_API gr_status gr_request_tensor(gr_run *run, int output, gr_memory where, gr_
  * first launch. */
 GR_API const char *gr_run_variant(const gr_run *run);
 
-/* Fills `counters`, whose size the caller has set. Returns false while the run is in flight. */
+/* Fills `counters`, whose size the caller has set. Returns false while the run is in flight, or if
+ * the size is wrong. */
 GR_API bool gr_run_counters(const gr_run *run, gr_counters *counters);
 
 #endif

@@ -18,7 +18,8 @@ typedef struct gr_runtime_options {
     size_t size;
     const gr_allocator *allocator; /* for the runtime, its plans and its runs */
     /* The vector kernels to use: "portable"; on x86-64 "avx2", "avx2-vnni", "avx512" or
-     * "avx512-vnni"; on Arm "neon". By default, the CPU's best. */
+     * "avx512-vnni"; on Arm "neon", and on AArch64 also "neon-dotprod" or "neon-i8mm". By default,
+     * the CPU's best. */
     const char *instruction_set;
     /* Called on each worker as it starts, before gr_runtime_create returns: the place to pin it, or
      * to give it a real-time priority. */

@@ -39,7 +39,9 @@ typedef struct gr_stream_options {
 
     /* Called when there may be results to pop: on a thread that has finished, dropped or cancelled
      * a frame, perhaps on several at once, or else through `mailbox`. Pop with a timeout of 0
-     * until none is left, since one call may stand for several; it must not wait for the stream. */
+     * until none is left, since one call may stand for several; it must not wait for the stream.
+     * Without a mailbox it can run inside the caller's own gr_push, gr_pop, gr_release_result,
+     * gr_stream_close or gr_stream_cancel, so make those without any lock that it takes. */
     void (*on_result)(void *user, gr_stream *stream);
     void *user;
     gr_mailbox *mailbox;
@@ -61,13 +63,18 @@ typedef struct gr_frame {
     const char *variant; /* as for gr_launch */
 } gr_frame;
 
+/* A frame's status is GR_OK, GR_CANCELLED, GR_EXPIRED, or a node's failure. One that never started
+ * has GR_DROPPED, GR_CANCELLED or GR_EXPIRED; GR_NO_DEVICE, as for gr_launch; or GR_OVER_LIMIT or
+ * GR_NO_MEMORY, if an input had to be copied and there was no room. */
 typedef struct gr_result {
     size_t size;
     void *tag;
-    gr_status status;    /* GR_OK, GR_DROPPED, GR_CANCELLED, GR_EXPIRED, or a node's failure */
+    gr_status status;
     const char *message; /* the cause, or ""; it lasts until the result is released */
     gr_run *run;         /* only to ask for its tensors and its variant; NULL if it never started */
     uint64_t latency;    /* from the push to the frame's end, in nanoseconds */
+    /* It ended after its deadline, with any status. A frame that was dropped, was cancelled or
+     * failed before then has not missed it, so one that met it has GR_OK too. */
     bool missed_deadline;
 } gr_result;
 
@@ -75,8 +82,9 @@ typedef struct gr_result {
 GR_API gr_status gr_stream_create(gr_plan *plan, const gr_stream_options *options,
                                   gr_stream **stream, gr_error *error);
 
-/* Cancels the frames that have not been popped, and waits for them. No other call on the stream may
- * be in progress. GR_BUSY, as for gr_run_destroy. */
+/* Cancels the frames that have not been popped, and waits for them. Results that have not been
+ * released die with it: their runs, tensors and messages. No other call on the stream may be in
+ * progress. GR_BUSY, as for gr_run_destroy. */
 GR_API gr_status gr_stream_destroy(gr_stream *stream);
 
 /* A frame that is refused does not come back: GR_TIMED_OUT, GR_CLOSED, or GR_INVALID for its
@@ -101,7 +109,8 @@ GR_API void gr_stream_close(gr_stream *stream);
 /* Cancels the frames that have been pushed and have not ended. The stream stays open. */
 GR_API void gr_stream_cancel(gr_stream *stream);
 
-/* Fills `counters`, whose size the caller has set. */
+/* Fills `counters`, whose size the caller has set, at any time. Returns false only if the stream is
+ * NULL or the size is wrong. */
 GR_API bool gr_stream_counters(const gr_stream *stream, gr_counters *counters);
 
 #endif

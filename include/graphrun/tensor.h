@@ -74,7 +74,7 @@ GR_API gr_status gr_tensor_create(gr_type type, const int64_t *shape, int rank, 
 /* Frees a tensor from gr_tensor_create, gr_tensor_load or gr_tensor_load_bytes. */
 GR_API void gr_tensor_destroy(gr_tensor *tensor);
 
-/* The number of elements, and their size, of a tensor whose shape is valid. */
+/* The number of elements, and their size, of a tensor whose shape is valid; 0 for NULL. */
 GR_API size_t gr_tensor_count(const gr_tensor *tensor);
 GR_API size_t gr_tensor_bytes(const gr_tensor *tensor);
 

@@ -7,7 +7,7 @@
 
 typedef struct gr_trace gr_trace;
 
-/* The strings last as long as the trace. */
+/* The strings last until the trace is cleared or destroyed. */
 typedef struct gr_event {
     size_t size;
     const char *node; /* the one that the step works for; others may be fused into it */
@@ -30,10 +30,11 @@ typedef struct gr_event {
 GR_API gr_status gr_trace_create(size_t capacity, gr_trace **trace, gr_error *error);
 GR_API void gr_trace_destroy(gr_trace *trace);
 
-/* Forgets the events. */
+/* Forgets the events, and frees the plans that only this trace keeps alive. */
 GR_API void gr_trace_clear(gr_trace *trace);
 
-/* Fills `event`, whose size the caller has set. Returns false past the last. */
+/* Fills `event`, whose size the caller has set. Returns false past the last, or if the size is
+ * wrong. */
 GR_API bool gr_trace_event(const gr_trace *trace, size_t index, gr_event *event);
 
 /* How many events came after it was full. */

@@ -3,6 +3,27 @@
 #include <stdio.h>
 #include <string.h>
 
+const char *gr_status_name(gr_status status)
+{
+    static const char *const names[] = {
+        [GR_OK] = "ok",
+        [GR_INVALID] = "invalid",
+        [GR_UNSUPPORTED] = "unsupported",
+        [GR_OVER_LIMIT] = "over_limit",
+        [GR_NO_MEMORY] = "no_memory",
+        [GR_SYSTEM] = "system",
+        [GR_BUSY] = "busy",
+        [GR_FAILED] = "failed",
+        [GR_CANCELLED] = "cancelled",
+        [GR_EXPIRED] = "expired",
+        [GR_DROPPED] = "dropped",
+        [GR_TIMED_OUT] = "timed_out",
+        [GR_CLOSED] = "closed",
+        [GR_NO_DEVICE] = "no_device",
+    };
+    return (size_t)status < GRI_COUNT(names) ? names[status] : "unknown";
+}
+
 __attribute__((format(printf, 2, 0))) static void append(gr_error *error, const char *format,
                                                          va_list arguments)
 {

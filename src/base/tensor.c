@@ -79,12 +79,12 @@ size_t gri_extent_product(const gr_tensor *tensor, int first, int end)
 
 size_t gr_tensor_count(const gr_tensor *tensor)
 {
-    return gri_extent_product(tensor, 0, tensor->rank);
+    return tensor ? gri_extent_product(tensor, 0, tensor->rank) : 0;
 }
 
 size_t gr_tensor_bytes(const gr_tensor *tensor)
 {
-    return gr_tensor_count(tensor) * gr_type_size(tensor->type);
+    return tensor ? gr_tensor_count(tensor) * gr_type_size(tensor->type) : 0;
 }
 
 gr_status gri_tensor_check(const gr_tensor *tensor, gr_error *error)

@@ -1,3 +1,4 @@
+/* The plans of one graph by the inputs that they suit, with the least recently used dropped. */
 #include <graphrun/cache.h>
 
 #include "base/sized.h"

@@ -31,24 +31,36 @@ static bool can_read_as(const gri_attribute *attribute, gri_attribute_kind kind)
            (attribute->kind == GRI_INTS && kind == GRI_FLOATS);
 }
 
+static const gri_attribute_rule *find_rule(const gri_attribute_rule *rules, const char *name)
+{
+    for (const gri_attribute_rule *rule = rules; rule && rule->name; rule++)
+        if (strcmp(rule->name, name) == 0)
+            return rule;
+    return NULL;
+}
+
+/* Ends a message about a name that no rule has. */
+static gr_status suggest_rule(const gri_attribute_rule *rules, const char *name, gr_error *error)
+{
+    gri_suggestion suggestion = {.typed = name};
+    for (const gri_attribute_rule *rule = rules; rule && rule->name; rule++)
+        gri_suggestion_offer(&suggestion, rule->name);
+    gri_suggestion_append(&suggestion, error);
+    return GR_INVALID;
+}
+
 static gr_status check_one(const gri_attribute *attribute, const gri_attribute_rule *rules,
                            const char *owner, gr_error *error)
 {
-    for (const gri_attribute_rule *rule = rules; rule && rule->name; rule++) {
-        if (strcmp(rule->name, attribute->name) != 0)
-            continue;
-        if (can_read_as(attribute, rule->kind))
-            return GR_OK;
-        return GRI_FAIL(error, GR_INVALID, "attribute '%s' is %s, but must be %s", rule->name,
-                        gri_attribute_kind_text(attribute->kind),
-                        gri_attribute_kind_text(rule->kind));
+    const gri_attribute_rule *rule = find_rule(rules, attribute->name);
+    if (!rule) {
+        gri_error_set(error, GR_INVALID, "%s has no attribute '%s'", owner, attribute->name);
+        return suggest_rule(rules, attribute->name, error);
     }
-    gri_suggestion suggestion = {.typed = attribute->name};
-    for (const gri_attribute_rule *rule = rules; rule && rule->name; rule++)
-        gri_suggestion_offer(&suggestion, rule->name);
-    gri_error_set(error, GR_INVALID, "%s has no attribute '%s'", owner, attribute->name);
-    gri_suggestion_append(&suggestion, error);
-    return GR_INVALID;
+    if (can_read_as(attribute, rule->kind))
+        return GR_OK;
+    return GRI_FAIL(error, GR_INVALID, "attribute '%s' is %s, but must be %s", rule->name,
+                    gri_attribute_kind_text(attribute->kind), gri_attribute_kind_text(rule->kind));
 }
 
 gr_status gri_attributes_check(const gri_attributes *attributes, const gri_attribute_rule *rules,
@@ -61,6 +73,31 @@ gr_status gri_attributes_check(const gri_attributes *attributes, const gri_attri
             return GRI_FAIL(error, GR_INVALID, "%s needs the attribute '%s', %s", owner, rule->name,
                             gri_attribute_kind_text(rule->kind));
     return GR_OK;
+}
+
+gr_status gri_attribute_check_reading(const gri_attribute_rule *rules, const char *name,
+                                      gri_attribute_kind kind, gr_error *error)
+{
+    /* By the kind that is declared, a bit for each kind that it can be read as. */
+    static const uint8_t readings[] = {
+        [GRI_INT] = 1 << GRI_INT | 1 << GRI_INTS | 1 << GRI_FLOAT | 1 << GRI_FLOATS,
+        [GRI_INTS] = 1 << GRI_INTS | 1 << GRI_FLOATS,
+        [GRI_FLOAT] = 1 << GRI_FLOAT | 1 << GRI_FLOATS,
+        [GRI_FLOATS] = 1 << GRI_FLOATS,
+        [GRI_STRING] = 1 << GRI_STRING | 1 << GRI_STRINGS,
+        [GRI_STRINGS] = 1 << GRI_STRINGS,
+        [GRI_TENSOR] = 1 << GRI_TENSOR,
+    };
+    const gri_attribute_rule *rule = find_rule(rules, name);
+    if (!rule) {
+        gri_error_set(error, GR_INVALID, "it reads the attribute '%s', which it does not declare",
+                      name);
+        return suggest_rule(rules, name, error);
+    }
+    if (readings[rule->kind] & 1 << kind)
+        return GR_OK;
+    return GRI_FAIL(error, GR_INVALID, "it reads the attribute '%s' as %s, but declares it as %s",
+                    name, gri_attribute_kind_text(kind), gri_attribute_kind_text(rule->kind));
 }
 
 static bool copy_lists(gri_attribute *attribute, gri_arena *arena)

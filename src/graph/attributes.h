@@ -57,6 +57,10 @@ const char *gri_attribute_kind_text(gri_attribute_kind kind);
 gr_status gri_attributes_check(const gri_attributes *attributes, const gri_attribute_rule *rules,
                                const char *owner, gr_error *error);
 
+/* Whether a C function with these rules declares the attribute so that it can be read as `kind`. */
+gr_status gri_attribute_check_reading(const gri_attribute_rule *rules, const char *name,
+                                      gri_attribute_kind kind, gr_error *error);
+
 /* A copy that outlasts the graph. */
 gr_status gri_attributes_copy(const gri_attributes *attributes, gri_arena *arena,
                               gri_attributes *copy, gr_error *error);

@@ -2,6 +2,9 @@
 #include "graph/graph.h"
 
 #include "base/sized.h"
+#include "graph/registry.h"
+
+#include <string.h>
 
 gr_graph *gr_graph_create(void)
 {
@@ -25,14 +28,16 @@ gr_graph *gr_graph_create_with(const gr_graph_options *options)
     graph->references = 1;
     graph->limits = limits;
     graph->budget.limit = limits.memory_bytes;
-    graph->registry = known.registry;
+    graph->registry = gri_registry_retain(known.registry);
     return graph;
 }
 
 void gr_graph_destroy(gr_graph *graph)
 {
-    if (graph && atomic_fetch_sub(&graph->references, 1) == 1)
-        gri_arena_free(&graph->arena);
+    if (!graph || atomic_fetch_sub(&graph->references, 1) != 1)
+        return;
+    gr_registry_destroy(graph->registry);
+    gri_arena_free(&graph->arena);
 }
 
 gr_node *gr_root(gr_graph *graph)
@@ -43,7 +48,9 @@ gr_node *gr_root(gr_graph *graph)
 gr_status gri_graph_status(const gr_graph *graph, gr_error *error)
 {
     if (!graph)
-        return GRI_FAIL(error, GR_NO_MEMORY, "the graph is NULL, as it is when out of memory");
+        return GRI_FAIL(
+            error, GR_NO_MEMORY,
+            "the graph is NULL, because loading it failed, or creating it ran out of memory");
     if (error && graph->mistake.status != GR_OK)
         *error = graph->mistake;
     return graph->mistake.status;
@@ -88,6 +95,19 @@ void gri_node_prefix_error(const gr_node *node, gr_error *error)
         gri_error_prefix(error, "node '%.400s' (%.100s)", path.message, node->op);
     else
         gri_error_prefix(error, "node '%.400s'", path.message);
+}
+
+void gri_node_prefix_once(const gr_node *node, gr_error *error)
+{
+    if (!error)
+        return;
+    gr_error start = {.message = "node '"};
+    append_path(node, &start);
+    size_t length = strlen(start.message);
+    bool is_named = strncmp(error->message, start.message, length) == 0 &&
+                    (error->message[length] == '\'' || error->message[length] == '/');
+    if (!is_named)
+        gri_node_prefix_error(node, error);
 }
 
 void *gri_mistake(const gr_node *node, gr_status status, const char *format, ...)
@@ -217,7 +237,7 @@ gr_node *gr_create_function_node(gr_node *parent, const char *name, const gr_fun
         GR_OK)
         return gri_mistake(node, error.status, "%s", error.message);
     node->op = node->function->given.name;
-    node->user = function->size > offsetof(gr_function, user) ? function->user : NULL;
+    node->user = function->user;
     gri_take_function_instances(node);
     return gri_got_memory(node,
                           GRI_EXTEND(&graph->arena, &node->outputs, node->function->output_count))

@@ -19,6 +19,11 @@ typedef enum gri_node_kind {
     GRI_IF_NODE, /* its children are its branches, by the condition. Its ports are like an op's */
 } gri_node_kind;
 
+typedef enum gri_side {
+    GRI_INPUT_SIDE,
+    GRI_OUTPUT_SIDE,
+} gri_side;
+
 /* What feeds a port: a sibling's output (an edge), the parent's input (a bind), or nothing. */
 typedef struct gri_source {
     const gr_node *node;
@@ -89,7 +94,7 @@ struct gr_graph {
     gri_budget budget; /* for its constants */
     size_t node_count;
     gri_names functions;
-    const gr_registry *registry; /* borrowed, for the files that are loaded into it */
+    gr_registry *registry; /* held, for the files that are loaded into it; or NULL */
 };
 
 /* The node's own name, its first output's, or its op's. Never NULL. */
@@ -106,6 +111,10 @@ size_t gri_node_input_count(const gr_node *node);
 
 /* Puts "node 'outer/inner' (Conv): " before a message; for the root, "the graph: ". */
 void gri_node_prefix_error(const gr_node *node, gr_error *error);
+
+/* The same, unless the message starts with the path of that node or of one under it, as those from
+ * the child graph of a map or an If do. */
+void gri_node_prefix_once(const gr_node *node, gr_error *error);
 
 /* The graph's first mistake, if it has one. */
 gr_status gri_graph_status(const gr_graph *graph, gr_error *error);
@@ -124,6 +133,9 @@ static inline bool gri_node_usable(const gr_node *node)
 
 /* Remembers a mistake made at `node`, unless there was an earlier one. Returns NULL. */
 void *gri_mistake(const gr_node *node, gr_status status, const char *format, ...) GRI_PRINTF(3);
+
+/* Whether `port` is one of the node's `count` ports on that side. If not, that is a mistake. */
+bool gri_has_port(const gr_node *node, gri_side side, int port, size_t count);
 
 /* Returns `got`, and remembers a lack of memory if it is false. */
 static inline bool gri_got_memory(const gr_node *node, bool got)

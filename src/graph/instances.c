@@ -44,12 +44,10 @@ void gr_set_instances(gr_node *node, const int64_t *extents, int count)
 void gr_set_extent_from(gr_node *node, int axis, int input, int input_axis)
 {
     gri_instances *instances = instances_of(node);
-    if (!instances)
+    if (!instances || !gri_has_port(node, GRI_INPUT_SIDE, input, gri_node_input_count(node)))
         return;
     if (axis < 0 || axis >= GRI_AXES)
         gri_mistake(node, GR_INVALID, "instances have the axes 0, 1 and 2, not %d", axis);
-    else if (input < 0 || (size_t)input >= gri_node_input_count(node))
-        gri_mistake(node, GR_INVALID, "it has no input %d to take an extent from", input);
     else if (input_axis < GR_VALUE || input_axis >= GR_MAX_RANK)
         gri_mistake(node, GR_INVALID, "input %d can have no axis %d", input, input_axis);
     else
@@ -89,8 +87,6 @@ void gr_set_whole(gr_node *map, int input)
         return;
     if (!map->is_map)
         gri_mistake(map, GR_INVALID, "it is no map, so all its inputs are whole");
-    else if (input < 0 || (size_t)input >= map->inputs.count)
-        gri_mistake(map, GR_INVALID, "it declares no input %d", input);
-    else
+    else if (gri_has_port(map, GRI_INPUT_SIDE, input, map->inputs.count))
         map->inputs.items[input].is_whole = true;
 }

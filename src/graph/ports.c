@@ -39,22 +39,69 @@ int gr_add_output(gr_node *node, const char *name)
     return (int)node->outputs.count - 1;
 }
 
-static bool has_port(const gr_node *node, const char *side, int port, size_t declared)
+/* Only functions and internal nodes declare ports. */
+static int declared_count(const gr_node *node, gri_side side)
 {
-    size_t count = gri_has_open_ports(node) ? GRI_MAX_PORTS : declared;
+    if (!node || (!node->function && node->kind != GRI_INTERNAL_NODE))
+        return 0;
+    return (int)(side == GRI_INPUT_SIDE ? gri_node_input_count(node) : node->outputs.count);
+}
+
+static gr_port declared_port(const gr_node *node, gri_side side, int index)
+{
+    if (node->function) {
+        const gri_function_port *ports =
+            side == GRI_INPUT_SIDE ? node->function->inputs : node->function->outputs;
+        return (gr_port){.name = ports[index].name, .tensor = ports[index].declared};
+    }
+    if (side == GRI_OUTPUT_SIDE)
+        return (gr_port){.name = node->outputs.items[index].name, .tensor.rank = GR_ANY};
+    const gri_declared_input *input = &node->inputs.items[index];
+    return (gr_port){.name = input->name,
+                     .tensor = input->fallback ? input->fallback->tensor : input->tensor};
+}
+
+static void explain_failed_search(const gr_node *node, gri_side side, gr_error *text)
+{
+    gri_error_append(text, ", so probably a name was not found; ");
+    int count = declared_count(node, side);
+    if (count == 0)
+        gri_error_append(text, "it declares none by name");
+    for (int i = 0; i < count; i++)
+        gri_error_append(text, "%s '%.100s'", i == 0 ? "it has" : ",",
+                         declared_port(node, side, i).name);
+}
+
+bool gri_has_port(const gr_node *node, gri_side side, int port, size_t count)
+{
     if (port >= 0 && (size_t)port < count)
         return true;
-    gri_mistake(node, GR_INVALID, "it has no %s %d", side, port);
+    gr_error text;
+    gri_error_set(&text, GR_INVALID, "it has no %s %d", side == GRI_INPUT_SIDE ? "input" : "output",
+                  port);
+    if (port == -1)
+        explain_failed_search(node, side, &text);
+    if (port == GR_NO_PORT)
+        gri_error_append(&text, "; GR_NO_PORT serves only as both ports of gr_create_edge");
+    gri_mistake(node, GR_INVALID, "%s", text.message);
     return false;
+}
+
+static bool can_use_port(const gr_node *node, gri_side side, int port)
+{
+    size_t declared = side == GRI_INPUT_SIDE ? gri_node_input_count(node) : node->outputs.count;
+    return gri_has_port(node, side, port, gri_has_open_ports(node) ? GRI_MAX_PORTS : declared);
 }
 
 static gri_declared_input *declared_input(gr_node *node, int port)
 {
     if (!gri_node_usable(node))
         return NULL;
-    if (port < 0 || (size_t)port >= node->inputs.count)
-        return gri_mistake(node, GR_INVALID, "it declares no input %d", port);
-    return &node->inputs.items[port];
+    if (node->kind != GRI_INTERNAL_NODE)
+        return gri_mistake(node, GR_INVALID,
+                           "only an internal node's inputs have defaults and named extents");
+    return gri_has_port(node, GRI_INPUT_SIDE, port, node->inputs.count) ? &node->inputs.items[port]
+                                                                        : NULL;
 }
 
 void gr_name_extent(gr_node *node, int input, int axis, const char *symbol)
@@ -94,7 +141,7 @@ void gri_set_shared_default(gr_node *node, int input, const gri_constant *value)
 /* An op has an output once something uses it. */
 static bool use_output(gr_node *node, int port)
 {
-    return has_port(node, "output", port, node->outputs.count) &&
+    return can_use_port(node, GRI_OUTPUT_SIDE, port) &&
            gri_got_memory(node, GRI_EXTEND(&node->graph->arena, &node->outputs, (size_t)port + 1));
 }
 
@@ -117,7 +164,7 @@ static const char *source_name(const gr_node *reader, gri_source source)
 
 static void feed(gr_node *node, int port, gri_source source)
 {
-    if (!has_port(node, "input", port, gri_node_input_count(node)) ||
+    if (!can_use_port(node, GRI_INPUT_SIDE, port) ||
         !gri_got_memory(node, GRI_EXTEND(&node->graph->arena, &node->sources, (size_t)port + 1)))
         return;
     gri_source *fed = &node->sources.items[port];
@@ -194,7 +241,7 @@ void gr_bind_output(gr_node *child, int child_port, int parent_port)
     if (!can_connect(child) || !use_output(child, child_port))
         return;
     gr_node *parent = child->parent;
-    if (!has_port(parent, "output", parent_port, parent->outputs.count))
+    if (!can_use_port(parent, GRI_OUTPUT_SIDE, parent_port))
         return;
     gri_declared_output *output = &parent->outputs.items[parent_port];
     if (output->source.node)
@@ -207,52 +254,53 @@ void gr_bind_output(gr_node *child, int child_port, int parent_port)
 
 const char *gr_node_extent_name(const gr_node *internal_node, int input, int axis)
 {
-    bool exists =
-        input >= 0 && input < gr_node_input_count(internal_node) && axis >= 0 && axis < GR_MAX_RANK;
+    bool exists = internal_node && input >= 0 && (size_t)input < internal_node->inputs.count &&
+                  axis >= 0 && axis < GR_MAX_RANK;
     return exists ? internal_node->inputs.items[input].symbols[axis] : NULL;
 }
 
-int gr_node_input_count(const gr_node *internal_node)
+int gr_node_input_count(const gr_node *node)
 {
-    return internal_node ? (int)internal_node->inputs.count : 0;
+    return declared_count(node, GRI_INPUT_SIDE);
 }
 
-int gr_node_output_count(const gr_node *internal_node)
+int gr_node_output_count(const gr_node *node)
 {
-    bool declares = internal_node && internal_node->kind == GRI_INTERNAL_NODE;
-    return declares ? (int)internal_node->outputs.count : 0;
+    return declared_count(node, GRI_OUTPUT_SIDE);
 }
 
-int gr_node_find_input(const gr_node *internal_node, const char *name)
+static int find_port(const gr_node *node, gri_side side, const char *name)
 {
-    for (int i = 0; name && i < gr_node_input_count(internal_node); i++)
-        if (strcmp(internal_node->inputs.items[i].name, name) == 0)
+    for (int i = 0; name && i < declared_count(node, side); i++)
+        if (strcmp(declared_port(node, side, i).name, name) == 0)
             return i;
     return -1;
 }
 
-int gr_node_find_output(const gr_node *internal_node, const char *name)
+int gr_node_find_input(const gr_node *node, const char *name)
 {
-    for (int i = 0; name && i < gr_node_output_count(internal_node); i++)
-        if (strcmp(internal_node->outputs.items[i].name, name) == 0)
-            return i;
-    return -1;
+    return find_port(node, GRI_INPUT_SIDE, name);
 }
 
-bool gr_node_input(const gr_node *internal_node, int index, gr_port *port)
+int gr_node_find_output(const gr_node *node, const char *name)
 {
-    if (index < 0 || index >= gr_node_input_count(internal_node))
+    return find_port(node, GRI_OUTPUT_SIDE, name);
+}
+
+static bool describe_port(const gr_node *node, gri_side side, int index, gr_port *port)
+{
+    if (index < 0 || index >= declared_count(node, side))
         return false;
-    const gri_declared_input *input = &internal_node->inputs.items[index];
-    gr_port found = {.name = input->name,
-                     .tensor = input->fallback ? input->fallback->tensor : input->tensor};
+    gr_port found = declared_port(node, side, index);
     return gri_sized_write(port, &found, sizeof found);
 }
 
-bool gr_node_output(const gr_node *internal_node, int index, gr_port *port)
+bool gr_node_input(const gr_node *node, int index, gr_port *port)
 {
-    if (index < 0 || index >= gr_node_output_count(internal_node))
-        return false;
-    gr_port found = {.name = internal_node->outputs.items[index].name, .tensor.rank = GR_ANY};
-    return gri_sized_write(port, &found, sizeof found);
+    return describe_port(node, GRI_INPUT_SIDE, index, port);
+}
+
+bool gr_node_output(const gr_node *node, int index, gr_port *port)
+{
+    return describe_port(node, GRI_OUTPUT_SIDE, index, port);
 }

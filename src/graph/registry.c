@@ -11,12 +11,23 @@
 gr_status gr_registry_create(gr_registry **registry, gr_error *error)
 {
     *registry = gri_allocate_zeroed(NULL, sizeof **registry);
-    return *registry ? GR_OK : GRI_NO_MEMORY(error);
+    if (!*registry)
+        return GRI_NO_MEMORY(error);
+    atomic_init(&(*registry)->references, 1);
+    return GR_OK;
+}
+
+gr_registry *gri_registry_retain(const gr_registry *registry)
+{
+    gr_registry *held = (gr_registry *)registry;
+    if (held)
+        atomic_fetch_add(&held->references, 1);
+    return held;
 }
 
 void gr_registry_destroy(gr_registry *registry)
 {
-    if (!registry)
+    if (!registry || atomic_fetch_sub(&registry->references, 1) != 1)
         return;
     gri_arena_free(&registry->arena);
     gri_release(NULL, registry);

@@ -25,6 +25,22 @@ gr_status gri_check_function_inputs(const gr_call *call)
     return GR_OK;
 }
 
+gr_status gri_check_dynamic_outputs(const gri_function *function, uint64_t instances,
+                                    gr_error *error)
+{
+    if (instances <= 1 || function->given.shape_rule)
+        return GR_OK;
+    for (size_t port = 0; port < function->output_count; port++) {
+        const gri_function_port *rule = &function->outputs[port];
+        if (rule->flags & GR_DYNAMIC && gri_is_open(&rule->declared))
+            return GRI_FAIL(error, GR_INVALID,
+                            "output %zu (%s) is dynamic and the node has several instances, so "
+                            "the function needs a shape rule to set it",
+                            port, rule->name);
+    }
+    return GR_OK;
+}
+
 static gr_tensor shape_before_rule(const gr_call *call, const gri_function_port *port)
 {
     if (gri_is_in_out(port))
@@ -45,7 +61,8 @@ static gr_status check_output(const gr_tensor *output, gr_error *error)
     if (gri_is_open(output))
         return GRI_FAIL(
             error, GR_INVALID,
-            "it is still %s: declare all of it, set it in a shape rule, or make it GR_DYNAMIC",
+            "it is still %s: declare all of it, or set it in a shape rule; only a node with one "
+            "instance can instead make it GR_DYNAMIC and set it while running",
             gri_tensor_text(output).text);
     return gri_port_value_check(output, error);
 }

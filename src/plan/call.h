@@ -32,6 +32,10 @@ gr_status gri_shape_outputs(gr_call *call);
 /* Checks what is known so far of each input. */
 gr_status gri_check_function_inputs(const gr_call *call);
 
+/* Refuses a dynamic output that nothing could give a shape, in a node with so many instances. */
+gr_status gri_check_dynamic_outputs(const gri_function *function, uint64_t instances,
+                                    gr_error *error);
+
 gr_status gri_failure_of(gr_call *call, gr_status returned);
 
 /* The outcome of a callback. Having reported a failure counts, even if it then returned GR_OK. */

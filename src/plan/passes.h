@@ -175,6 +175,10 @@ gr_status gri_check_instance_total(const gri_level *level, gr_error *error);
 /* Sets level->fixed_extents, if it can. Its extents leaf has been inferred. */
 gr_status gri_fix_extents(gri_compilation *compilation, gri_level *level);
 
+/* The instances of a level, which may be NULL, and of those around it; an extent that only a run
+ * can tell counts as 1. */
+uint64_t gri_known_instances(const gri_level *level);
+
 uint32_t gri_lanes_of(const gri_leaf *leaf);
 
 /* Into how many groups the lanes of a leaf and of its source fall alike. */
@@ -226,7 +230,7 @@ static inline gr_status gri_blame(const gri_compilation *compilation, const gri_
                                   gr_status status)
 {
     if (status != GR_OK)
-        gri_node_prefix_error(leaf->node, compilation->error);
+        gri_node_prefix_once(leaf->node, compilation->error);
     return status;
 }
 

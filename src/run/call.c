@@ -187,11 +187,17 @@ int64_t gr_call_extent(const gr_call *call, int generation, int axis)
     return position_of(call, generation, axis).extent;
 }
 
-/* ---- Attributes. One of another kind than is asked for has no such list. */
+/* ---- Attributes. */
 
-static gri_attribute attribute_of(const gr_call *call, const char *name)
+/* Asking for one that the function does not declare so fails the call, whether or not it is set. */
+static gri_attribute attribute_of(const gr_call *call, const char *name, gri_attribute_kind kind)
 {
-    const gri_attribute *found = name ? gri_attribute_find(&call->step->attributes, name) : NULL;
+    const gri_attribute_rule *rules = call->step->function->attribute_rules;
+    gr_error *first_failure = call->error->status == GR_OK ? call->error : NULL;
+    name = name ? name : "";
+    if (gri_attribute_check_reading(rules, name, kind, first_failure) != GR_OK)
+        return (gri_attribute){0};
+    const gri_attribute *found = gri_attribute_find(&call->step->attributes, name);
     return found ? *found : (gri_attribute){0};
 }
 
@@ -203,44 +209,41 @@ static const void *list_of(const void *items, size_t length, int *count)
 
 const int64_t *gr_call_ints(const gr_call *call, const char *name, int *count)
 {
-    gri_attribute attribute = attribute_of(call, name);
+    gri_attribute attribute = attribute_of(call, name, GRI_INTS);
     return list_of(attribute.ints, attribute.count, count);
 }
 
 const float *gr_call_floats(const gr_call *call, const char *name, int *count)
 {
-    gri_attribute attribute = attribute_of(call, name);
+    gri_attribute attribute = attribute_of(call, name, GRI_FLOATS);
     return list_of(attribute.floats, attribute.count, count);
 }
 
 const char *const *gr_call_strings(const gr_call *call, const char *name, int *count)
 {
-    gri_attribute attribute = attribute_of(call, name);
+    gri_attribute attribute = attribute_of(call, name, GRI_STRINGS);
     return list_of(attribute.strings, attribute.count, count);
 }
 
 int64_t gr_call_int(const gr_call *call, const char *name, int64_t fallback)
 {
-    int count;
-    const int64_t *values = gr_call_ints(call, name, &count);
-    return values ? *values : fallback;
+    const int64_t *value = attribute_of(call, name, GRI_INT).ints;
+    return value ? *value : fallback;
 }
 
 float gr_call_float(const gr_call *call, const char *name, float fallback)
 {
-    int count;
-    const float *values = gr_call_floats(call, name, &count);
-    return values ? *values : fallback;
+    const float *value = attribute_of(call, name, GRI_FLOAT).floats;
+    return value ? *value : fallback;
 }
 
 const char *gr_call_string(const gr_call *call, const char *name, const char *fallback)
 {
-    int count;
-    const char *const *values = gr_call_strings(call, name, &count);
-    return values ? *values : fallback;
+    const char *const *value = attribute_of(call, name, GRI_STRING).strings;
+    return value ? *value : fallback;
 }
 
 const gr_tensor *gr_call_tensor(const gr_call *call, const char *name)
 {
-    return attribute_of(call, name).tensor;
+    return attribute_of(call, name, GRI_TENSOR).tensor;
 }

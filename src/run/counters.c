@@ -18,8 +18,7 @@ bool gri_count(gr_counters *counters, gr_status status, uint64_t start, uint64_t
     } else {
         counters->failed++;
     }
-    bool missed =
-        deadline != GR_FOREVER && status != GR_CANCELLED && (status != GR_OK || end > deadline);
+    bool missed = end > deadline;
     counters->missed_deadlines += missed;
     return missed;
 }

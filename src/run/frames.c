@@ -73,6 +73,15 @@ static void publish(gr_stream *stream)
         gri_announce_results(stream);
 }
 
+/* A frame that never starts has no run to hold a message, so these are ones that last. */
+static const char *refusal_of(const gr_run *run, gr_status status)
+{
+    if (status == GR_OVER_LIMIT)
+        return "an input has to be copied, since it is not aligned or cannot be used in place, and "
+               "the copy would be over the memory limit";
+    return status == GR_NO_DEVICE ? run->refusal : NULL;
+}
+
 static void start_frames(gr_stream *stream)
 {
     while (stream->next_to_start < stream->pushed && stream->free_count > 0) {
@@ -86,7 +95,7 @@ static void start_frames(gr_stream *stream)
                                                  inputs_at(stream, stream->next_to_start),
                                                  stream->plan->inputs.count, NULL);
         if (status != GR_OK) {
-            frame->refusal = status == GR_NO_DEVICE ? berth->run->refusal : NULL;
+            frame->refusal = refusal_of(berth->run, status);
             end_oldest_waiting(stream, status);
             continue;
         }
@@ -303,9 +312,9 @@ gr_status gr_pop(gr_stream *stream, gr_result *result, uint64_t timeout, gr_erro
 {
     if (!stream)
         return GRI_FAIL(error, GR_INVALID, "the stream is NULL");
-    if (!result || result->size < offsetof(gr_result, latency))
-        return GRI_FAIL(error, GR_INVALID,
-                        "the result is NULL, or its size field is not its sizeof");
+    if (!result)
+        return GRI_FAIL(error, GR_INVALID, "the result is NULL");
+    GRI_TRY(gri_sized_check(GRI_LAYOUT_OF(result), result->size, error));
     uv_mutex_lock(&stream->lock);
     gr_status status = await_result(stream, timeout, error);
     if (status == GR_OK) {

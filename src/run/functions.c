@@ -43,8 +43,10 @@ static gr_status prepare(gr_call *call)
 {
     uint64_t total = gri_total_instances(call);
     GRI_TRY(gri_check_instance_count(total, call->error));
-    if (call->step->shapes_late)
+    if (call->step->shapes_late) {
+        GRI_TRY(gri_check_dynamic_outputs(call->step->function, total, call->error));
         GRI_TRY(gri_shape_outputs(call));
+    }
     for (size_t i = 0; i < call->step->function->output_count; i++)
         GRI_TRY(prepare_output(call, i, total == 0));
     return GR_OK;

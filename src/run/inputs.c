@@ -95,7 +95,9 @@ gr_status gri_feed_input(gr_run *run, size_t index, const gr_tensor *given, gr_e
     if (bytes == 0 && given->type != GR_POINTER) {
         data = run->values; /* steps may count on a pointer, even to no elements */
     } else if (bytes > 0 && needs_copy(run, input, given)) {
-        GRI_TRY(gri_block_reserve(run, &staged->copy, bytes, 0, error));
+        gr_status status = gri_block_reserve(run, &staged->copy, bytes, 0, error);
+        GRI_TRY(
+            GRI_IN_CONTEXT(status, error, "input %zu (%s) has to be copied", index, input->name));
         staged->write_back = input->is_written && may_write(run, input, data) ? data : NULL;
         data = memcpy(staged->copy.memory, data, bytes);
     }

@@ -137,7 +137,8 @@ gr_status gr_request_tensor(gr_run *run, int output, gr_memory where, gr_tensor 
 {
     GRI_TRY(outcome_of(run, error));
     if (output < 0 || output >= gr_plan_output_count(run->plan))
-        return GRI_FAIL(error, GR_INVALID, "the plan has no output %d", output);
+        return GRI_FAIL(error, GR_INVALID, "the plan has no output %d%s", output,
+                        output == -1 ? ", so probably a name was not found" : "");
     GRI_TRY(gri_check_memory(where, error));
     return gri_bring_output(run->chosen, (size_t)output, where, tensor, error);
 }

@@ -116,12 +116,12 @@ void gr_runtime_destroy(gr_runtime *runtime)
 
 int gr_runtime_threads(const gr_runtime *runtime)
 {
-    return runtime->threads;
+    return runtime ? runtime->threads : 0;
 }
 
 const char *gr_runtime_instruction_set(const gr_runtime *runtime)
 {
-    return runtime->instruction_set;
+    return runtime ? runtime->instruction_set : NULL;
 }
 
 void gr_plan_destroy(gr_plan *plan)

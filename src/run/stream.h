@@ -23,7 +23,7 @@ typedef struct gri_frame {
     bool is_steered; /* by the controller */
     int rung;
     gr_run *run;         /* once it has started */
-    const char *refusal; /* why it could not, if that is for want of a device */
+    const char *refusal; /* why it could not, if its status does not say it all */
     gr_status status;
     bool has_ended;
     bool missed_deadline;

@@ -94,10 +94,28 @@ void gri_trace_tile(const void *step, const gri_turn *turn, uint64_t start, uint
         gri_trace_span(site, turn, start, end);
 }
 
+/* A plan that has another holder stays: a stream shows its plan only once, and may record again. */
+static void release_abandoned_plans(gr_trace *trace)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < trace->plans.count; i++) {
+        gr_plan *plan = trace->plans.items[i];
+        if (plan->references == 1)
+            gr_plan_destroy(plan);
+        else
+            trace->plans.items[kept++] = plan;
+    }
+    trace->plans.count = kept;
+}
+
 void gr_trace_clear(gr_trace *trace)
 {
-    if (trace)
-        trace->offered = 0;
+    if (!trace)
+        return;
+    trace->offered = 0;
+    uv_mutex_lock(&trace->lock);
+    release_abandoned_plans(trace);
+    uv_mutex_unlock(&trace->lock);
 }
 
 bool gr_trace_event(const gr_trace *trace, size_t index, gr_event *event)

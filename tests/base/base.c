@@ -92,17 +92,19 @@ TEST(structs_of_other_releases_are_read_or_refused)
         size_t size;
         size_t fields[2];
     } newer = {sizeof newer, {7, 0}}, ours;
+    gri_first_layout first = {"struct", 2 * sizeof(size_t)};
     gr_error error;
-    assert_ok(gri_sized_read(&ours, 2 * sizeof(size_t), &newer, &error), error);
+    assert_ok(gri_sized_read_as(first, &ours, 2 * sizeof(size_t), &newer, &error), error);
     assert_int_equal(ours.fields[0], 7);
     newer.fields[1] = 1;
-    assert_fails(gri_sized_read(&ours, 2 * sizeof(size_t), &newer, &error), error, GR_UNSUPPORTED,
-                 "does not have");
+    assert_fails(gri_sized_read_as(first, &ours, 2 * sizeof(size_t), &newer, &error), error,
+                 GR_UNSUPPORTED, "does not have");
     newer.size = 2 * sizeof(size_t);
-    assert_ok(gri_sized_read(&ours, sizeof ours, &newer, &error), error);
+    assert_ok(gri_sized_read_as(first, &ours, sizeof ours, &newer, &error), error);
     assert_int_equal(ours.fields[1], 0);
-    newer.size = 0;
-    assert_fails(gri_sized_read(&ours, sizeof ours, &newer, &error), error, GR_INVALID, "sizeof");
+    newer.size = sizeof(size_t);
+    assert_fails(gri_sized_read_as(first, &ours, sizeof ours, &newer, &error), error, GR_INVALID,
+                 "sizeof");
 }
 
 TEST(impossible_tensors_are_refused)
@@ -134,6 +136,17 @@ TEST(halves_survive_a_round_trip_and_ties_go_to_even)
     assert_int_equal(gri_half_from_double(0x1p-25), 0);
 }
 
+TEST(every_status_has_a_name)
+{
+    assert_string_equal(gr_status_name(GR_OK), "ok");
+    assert_string_equal(gr_status_name(GR_OVER_LIMIT), "over_limit");
+    assert_string_equal(gr_status_name(GR_NO_DEVICE), "no_device");
+    for (int status = GR_OK; status <= GR_NO_DEVICE; status++)
+        assert_string_not_equal(gr_status_name((gr_status)status), "unknown");
+    assert_string_equal(gr_status_name((gr_status)-1), "unknown");
+    assert_string_equal(gr_status_name((gr_status)1000), "unknown");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +159,7 @@ int main(void)
         cmocka_unit_test(structs_of_other_releases_are_read_or_refused),
         cmocka_unit_test(impossible_tensors_are_refused),
         cmocka_unit_test(halves_survive_a_round_trip_and_ties_go_to_even),
+        cmocka_unit_test(every_status_has_a_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,10 +80,15 @@ static void check_report(const verdict *expected, int count)
         check_frame(next_line(&rest), number, expected[number % count], &tally);
 
     char counters[100];
-    snprintf(counters, sizeof counters, "camera: %d done, %d failed, %d dropped, %d missed",
-             (int)tally.done, (int)tally.failed, (int)tally.dropped,
-             (int)(tally.missed_deadlines + tally.failed + tally.dropped));
-    assert_contains(next_line(&rest), counters);
+    snprintf(counters, sizeof counters, "camera: %d done, %d failed, %d dropped, ", (int)tally.done,
+             (int)tally.failed, (int)tally.dropped);
+    const char *summary = next_line(&rest);
+    assert_contains(summary, counters);
+    /* A frame that failed or was dropped may have been late too. */
+    int missed = 0;
+    require(sscanf(summary + strlen(counters), "%d missed", &missed) == 1);
+    assert_in_range(missed, tally.missed_deadlines,
+                    tally.missed_deadlines + tally.failed + tally.dropped);
     const char *background = next_line(&rest);
     int batches = 0;
     require(sscanf(background, "background: %d", &batches) == 1 && batches > 0);

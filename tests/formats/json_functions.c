@@ -330,6 +330,23 @@ TEST(any_allocation_may_fail)
     assert_loading_survives_no_memory(write_json("graph.json", EXTENTS("[{'input': 'a'}]", "[2]")));
 }
 
+TEST(a_graph_can_load_functions_after_its_registry_is_destroyed)
+{
+    gr_registry *registry;
+    gr_error error;
+    assert_ok(gr_registry_create(&registry, &error), error);
+    assert_ok(gr_registry_add_plugin(registry, plugin_path("sample"), &error), error);
+    gr_graph_options options = {.size = sizeof options, .registry = registry};
+    gr_graph *graph;
+    assert_ok(gr_graph_load(write_json("empty.json", GRAPH(NODES(""))), &options, &graph, &error),
+              error);
+    gr_registry_destroy(registry);
+    gr_node *root = gr_root(graph);
+    add_result(root, gr_create_model(root, "later", write_json("part.json", mixed)), "y");
+    assert_tensor(run_graph(graph, NULL, 0, NULL), gr_tensor_wrap(FLOATS(0, 40, 0), GR_INTS(3)));
+    gr_graph_destroy(graph);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -352,6 +369,7 @@ int main(void)
         SANDBOXED(a_file_gives_a_pointer_no_value_and_no_extents),
         SANDBOXED(a_long_chain_of_functions_runs),
         SANDBOXED(any_allocation_may_fail),
+        SANDBOXED(a_graph_can_load_functions_after_its_registry_is_destroyed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -148,7 +148,7 @@ TEST(the_first_mistake_is_the_one_reported)
     gr_set_ints(after, "pads", GR_INTS(1));
     gr_create_edge(source, after, GR_ALL_TO_ALL, 0, 0);
     gr_bind_output(after, 0, gr_add_output(root, "y"));
-    assert_refused(graph, NULL, GR_INVALID, "the graph: it declares no input 7");
+    assert_refused(graph, NULL, GR_INVALID, "the graph: it has no input 7");
 }
 
 TEST(nesting_has_a_limit)

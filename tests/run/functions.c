@@ -334,11 +334,20 @@ TEST(what_is_wrong_with_a_dynamic_shape_is_found_in_the_run_and_the_rest_earlier
     assert_refused(graph, NULL, GR_INVALID, "did you mean 'axis'?");
 }
 
+static gr_status leave_shapes(gr_call *call)
+{
+    (void)call;
+    return GR_OK;
+}
+
 TEST(only_a_dynamic_output_of_a_single_instance_can_be_resized_while_running)
 {
-    gr_set_instances(add_function(NULL, filtering, start()), GR_INTS(2));
+    gr_function ruled = *filtering;
+    ruled.shape_rule = leave_shapes;
+    gr_set_instances(add_function(NULL, &ruled, start()), GR_INTS(2));
     fixture running = compile();
-    assert_fails(try_on(&running, FLOATS(1, 1, 0, 0)), error, GR_INVALID, "several instances");
+    assert_fails(try_on(&running, FLOATS(1, 1, 0, 0)), error, GR_INVALID,
+                 "only its shape rule can");
     fixture_stop(&running);
 
     add_function(NULL,
@@ -495,6 +504,139 @@ TEST(a_failing_function_names_itself_and_stops_what_follows_in_that_launch_only)
     fixture_stop(&running);
 }
 
+TEST(a_dynamic_output_that_could_never_get_a_shape_is_refused)
+{
+    const char *reason = "output 0 (kept) is dynamic and the node has several instances";
+    gr_set_instances(add_function(NULL, filtering, start()), GR_INTS(1, 2));
+    assert_refused(graph, NULL, GR_INVALID, reason);
+    gr_set_extent_from(add_function(NULL, filtering, start()), 0, 0, 0);
+    assert_refused(graph, NULL, GR_INVALID, reason);
+
+    gr_node *x = start();
+    gr_node *outer = gr_create_internal_node(root, "outer");
+    gr_set_instances(outer, GR_INTS(3));
+    int input = gr_add_input(outer, "x", GR_FLOAT32, GR_INTS(4));
+    gr_bind_input(gr_create_function_node(outer, NULL, filtering), input, 0);
+    gr_create_edge(x, outer, GR_ALL_TO_ALL, 0, input);
+    assert_refused(graph, NULL, GR_INVALID, reason);
+}
+
+TEST(where_only_a_run_tells_the_instances_it_refuses_several_with_a_dynamic_output)
+{
+    const gr_function *idle =
+        FUNCTION(leave_shapes, PORTS({"x", GR_IN, GR_FLOAT32, 1, {GR_ANY}},
+                                     {"y", GR_OUT | GR_DYNAMIC, GR_FLOAT32, 1, {GR_ANY}}));
+    gr_set_extent_from(add_function(NULL, idle, add_function(NULL, filtering, start())), 0, 0, 0);
+    fixture running = compile();
+    assert_ok(try_on(&running, FLOATS(0, 0, 0, 0)), error);
+    assert_ok(try_on(&running, FLOATS(1, 0, 0, 0)), error);
+    assert_fails(try_on(&running, FLOATS(1, 1, 0, 0)), error, GR_INVALID, "needs a shape rule");
+    fixture_stop(&running);
+}
+
+TEST(a_functions_ports_are_found_by_name)
+{
+    gr_node *node = add_function("f", scaling, start());
+    assert_true(gr_node_input_count(node) == 2 && gr_node_output_count(node) == 1);
+    assert_int_equal(gr_node_find_input(node, "offset"), 1);
+    assert_int_equal(gr_node_find_output(node, "y"), 0);
+    assert_int_equal(gr_node_find_input(node, "y"), -1);
+    gr_port port = {.size = sizeof port};
+    require(gr_node_input(node, 1, &port));
+    assert_string_equal(port.name, "offset");
+    assert_true(port.tensor.type == GR_FLOAT32 && port.tensor.rank == 0);
+    require(gr_node_output(node, 0, &port));
+    assert_true(port.tensor.type == GR_NO_TYPE && port.tensor.rank == GR_ANY);
+    assert_false(gr_node_output(node, 1, &port));
+    assert_null(gr_node_extent_name(node, 0, 0));
+    gr_graph_destroy(graph);
+}
+
+TEST(a_misspelt_port_is_a_mistake_and_no_ordering_edge)
+{
+    gr_node *a = add_function("a", scaling, start());
+    gr_node *b = add_function("b", scaling, a);
+    gr_create_edge(a, b, GR_ALL_TO_ALL, gr_node_find_output(a, "why"), gr_node_find_input(b, "ex"));
+    assert_refused(
+        graph, NULL, GR_INVALID,
+        "node 'a' (scale): it has no output -1, so probably a name was not found; it has 'y'");
+
+    a = add_function("a", scaling, start());
+    gr_set_extent_from(a, 0, gr_node_find_input(a, "ex"), 0);
+    assert_refused(graph, NULL, GR_INVALID, "a name was not found; it has 'x', 'offset'");
+
+    start();
+    a = gr_create_node(root, "relu", "Relu");
+    gr_bind_input(a, 0, gr_node_find_input(a, "X"));
+    assert_refused(graph, NULL, GR_INVALID, "it declares none by name");
+
+    a = add_function("a", scaling, start());
+    gr_create_edge(a, add_function("b", scaling, a), GR_ALL_TO_ALL, 0, GR_NO_PORT);
+    assert_refused(graph, NULL, GR_INVALID, "GR_NO_PORT serves only as both ports");
+}
+
+static gr_status read_attributes(gr_call *call)
+{
+    int count;
+    const float *gains = gr_call_floats(call, "gains", &count);
+    const gr_tensor *table = gr_call_tensor(call, "table");
+    float *seen = output_data(call, 0);
+    seen[0] = (float)count;
+    seen[1] = gains ? gains[1] : -1;
+    seen[2] = (float)strlen(gr_call_string(call, "mode", "plain"));
+    seen[3] = table ? ((const float *)table->data)[2] : -1;
+    seen[4] = gr_call_float(call, "steps", -1);
+    return GR_OK;
+}
+
+TEST(attributes_of_each_kind_give_their_values_or_the_fallback)
+{
+    static const gr_function_attribute attributes[] = {{"gains", GR_FLOATS_ATTRIBUTE},
+                                                       {"mode", GR_STRING_ATTRIBUTE},
+                                                       {"table", GR_TENSOR_ATTRIBUTE},
+                                                       {"steps", GR_INT_ATTRIBUTE}};
+    const gr_function *reading =
+        FUNCTION(read_attributes, PORTS({"seen", GR_OUT, GR_FLOAT32, 1, {5}}),
+                 .attributes = attributes, .attribute_count = 4);
+    for (int are_set = 0; are_set < 2; are_set++) {
+        start();
+        gr_node *node = add_function(NULL, reading, NULL);
+        if (are_set) {
+            gr_tensor table = gr_tensor_wrap(FLOATS(7, 8, 9), GR_FLOAT32, GR_INTS(3));
+            gr_set_floats(node, "gains", FLOATS(0.5F, 1.5F), 2);
+            gr_set_string(node, "mode", "up");
+            gr_set_tensor(node, "table", &table);
+            gr_set_int(node, "steps", 6);
+        }
+        add_result(root, node, "y");
+        fixture running = compile();
+        assert_gives(&running, FLOATS(0, 0, 0, 0),
+                     are_set ? FLOATS(2, 1.5F, 2, 9, 6) : FLOATS(0, -1, 5, -1, -1), 5);
+        fixture_stop(&running);
+    }
+}
+
+static void assert_reading_fails(gr_function_attribute declared, const char *message)
+{
+    gr_function misdeclared = *scaling;
+    misdeclared.attributes = &declared;
+    add_function("f", &misdeclared, start());
+    fixture running = compile();
+    assert_fails(try_on(&running, FLOATS(1, 2, 3, 4)), error, GR_INVALID, message);
+    fixture_stop(&running);
+}
+
+TEST(reading_an_attribute_that_is_not_declared_so_fails_the_call)
+{
+    assert_reading_fails((gr_function_attribute){"buy", GR_FLOAT_ATTRIBUTE},
+                         "node 'f' (scale): it reads the attribute 'by', which it does not "
+                         "declare; did you mean 'buy'?");
+    assert_reading_fails((gr_function_attribute){"by", GR_STRING_ATTRIBUTE},
+                         "it reads the attribute 'by' as a float, but declares it as a string");
+    assert_reading_fails((gr_function_attribute){"by", GR_FLOATS_ATTRIBUTE},
+                         "but declares it as a list of floats");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -517,6 +659,13 @@ int main(void)
         cmocka_unit_test(a_delay_edge_closes_a_loop_from_launch_to_launch),
         cmocka_unit_test(
             a_failing_function_names_itself_and_stops_what_follows_in_that_launch_only),
+        cmocka_unit_test(a_dynamic_output_that_could_never_get_a_shape_is_refused),
+        cmocka_unit_test(
+            where_only_a_run_tells_the_instances_it_refuses_several_with_a_dynamic_output),
+        cmocka_unit_test(a_functions_ports_are_found_by_name),
+        cmocka_unit_test(a_misspelt_port_is_a_mistake_and_no_ordering_edge),
+        cmocka_unit_test(attributes_of_each_kind_give_their_values_or_the_fallback),
+        cmocka_unit_test(reading_an_attribute_that_is_not_declared_so_fails_the_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

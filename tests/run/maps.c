@@ -176,6 +176,26 @@ TEST(what_a_map_cannot_do_is_refused)
     assert_refused(graph, NULL, GR_UNSUPPORTED, "'each/sum' can have no state and no delay edge");
 }
 
+static void assert_message_starts(const char *expected)
+{
+    gr_runtime *runtime;
+    gr_plan *plan;
+    assert_ok(gr_runtime_create(0, NULL, &runtime, &error), error);
+    assert_fails(gr_compile_and_destroy(runtime, graph, NULL, &plan, &error), error, GR_INVALID,
+                 expected);
+    assert_ptr_equal(strstr(error.message, expected), error.message);
+    gr_runtime_destroy(runtime);
+}
+
+TEST(a_mistake_in_a_map_names_it_once)
+{
+    finish(start(GR_INTS(3)));
+    assert_message_starts("node 'each': input 0 (item) is declared as");
+    gr_node *item = start(GR_INTS(2));
+    finish(add_op(map, "sum", "Add", item));
+    assert_message_starts("node 'each/sum' (Add): ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +205,7 @@ int main(void)
         cmocka_unit_test(the_number_of_items_can_change_from_run_to_run_and_ops_stay_tuned),
         cmocka_unit_test(a_failing_item_is_named_and_the_map_runs_again),
         cmocka_unit_test(what_a_map_cannot_do_is_refused),
+        cmocka_unit_test(a_mistake_in_a_map_names_it_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 test_programs += {
   'reference_graph': files('reference_graph.c'),
   'runs': files('runs.c'),
+  'arguments': files('arguments.c'),
   'functions': files('functions.c'),
   'instances': files('instances.c'),
   'maps': files('maps.c'),

@@ -1,5 +1,6 @@
 /* Priorities, deadlines, cancellation and time-outs, through the public API. */
 #include "support/functions.h"
+#include "support/ledger.h"
 
 static gr_error error;
 
@@ -140,7 +141,7 @@ TEST(a_cancelled_or_expired_run_skips_its_remaining_tiles_and_can_run_again)
         gr_counters counters = {.size = sizeof counters};
         require(gr_run_counters(self.run, &counters));
         assert_true(counters.done == 1 && counters.cancelled == 1 && counters.expired == 1);
-        assert_int_equal(counters.missed_deadlines, 2);
+        assert_int_equal(counters.missed_deadlines, 3);
         gr_run_destroy(self.run);
         gr_runtime_destroy(runtime);
     }
@@ -200,6 +201,25 @@ TEST(a_trace_has_each_tile_until_it_is_full_and_keeps_its_plans_alive)
     gr_trace_destroy(trace);
 }
 
+TEST(clearing_a_trace_frees_the_plans_that_nothing_else_holds)
+{
+    ledger books = {0};
+    gr_allocator allocator = ledger_allocator(&books);
+    gr_runtime_options counted = {.size = sizeof counted, .allocator = &allocator};
+    gr_runtime *runtime;
+    assert_ok(gr_runtime_create(0, &counted, &runtime, &error), error);
+    story self = {0};
+    assert_ok(gr_trace_create(8, &self.options.trace, &error), error);
+    prepare(&self, runtime, false);
+    launch(&self);
+    gr_run_destroy(self.run);
+    gr_runtime_destroy(runtime);
+    assert_int_not_equal(books.outstanding, 0);
+    gr_trace_clear(self.options.trace);
+    assert_int_equal(books.outstanding, 0);
+    gr_trace_destroy(self.options.trace);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +227,7 @@ int main(void)
         cmocka_unit_test(a_cancelled_or_expired_run_skips_its_remaining_tiles_and_can_run_again),
         cmocka_unit_test(a_wait_can_give_up_and_be_taken_up_again),
         cmocka_unit_test(a_trace_has_each_tile_until_it_is_full_and_keeps_its_plans_alive),
+        cmocka_unit_test(clearing_a_trace_frees_the_plans_that_nothing_else_holds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

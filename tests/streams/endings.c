@@ -1,6 +1,8 @@
 /* The frames that are not simply done: dropped, late, cancelled, expired or failed. */
 #include "streams/rig.h"
 
+#include <string.h>
+
 TEST(a_push_into_a_full_stream_can_drop_the_oldest_unstarted_frame)
 {
     for (int workers = 0; workers <= 2; workers++) {
@@ -94,7 +96,7 @@ TEST(a_frames_own_deadline_replaces_the_streams)
 
 TEST(cancelling_stops_what_has_not_ended_and_leaves_the_stream_open)
 {
-    rig *self = rig_start(2, OPTIONS(.in_flight = 2, .deadline_lag = 1));
+    rig *self = rig_start(2, OPTIONS(.in_flight = 2));
     self->is_held[1] = true;
     push_range(self, 0, 4);
     while (counters_of(self).done == 0)
@@ -106,7 +108,7 @@ TEST(cancelling_stops_what_has_not_ended_and_leaves_the_stream_open)
     pop_range(self, 0, 1, GR_OK);
     pop_range(self, 1, 2, GR_CANCELLED);
     assert_null(pop_held(self, 2, GR_CANCELLED).run);
-    assert_false(pop_held(self, 3, GR_CANCELLED).missed_deadline);
+    pop_range(self, 3, 4, GR_CANCELLED);
     pop_range(self, 4, 6, GR_OK);
     assert_int_equal(self->entered, 4);
     assert_int_equal(counters_of(self).cancelled, 3);
@@ -210,6 +212,50 @@ TEST(the_counters_sum_the_latencies_of_the_frames_that_were_done)
     rig_stop(self);
 }
 
+TEST(a_frame_that_is_not_done_has_missed_its_deadline_only_if_that_had_passed)
+{
+    for (int is_late = 0; is_late <= 1; is_late++) {
+        rig *self = rig_start(0, OPTIONS(.in_flight = 1, .depth = 1, .drop_oldest = true));
+        self->fails[0] = true;
+        for (int number = 0; number < 3; number++)
+            assert_int_equal(try_push(self, number, is_late ? 1 : gr_now() + PATIENCE, 0), GR_OK);
+        assert_int_equal(pop_held(self, 0, GR_FAILED).missed_deadline, is_late);
+        gr_stream_cancel(self->stream);
+        assert_int_equal(pop_held(self, 1, GR_DROPPED).missed_deadline, is_late);
+        assert_int_equal(pop_held(self, 2, GR_CANCELLED).missed_deadline, is_late);
+        assert_int_equal(counters_of(self).missed_deadlines, 3 * is_late);
+        rig_stop(self);
+    }
+}
+
+TEST(a_frame_whose_input_cannot_be_copied_within_the_limit_says_so)
+{
+    enum {
+        COUNT = 100000
+    };
+    gr_graph *graph = gr_graph_create_with(
+        &(gr_graph_options){.size = sizeof(gr_graph_options), .max_memory_bytes = COUNT});
+    gr_node *root = gr_root(graph);
+    add_result(root, add_op(root, NULL, "ReduceSum", add_source(root, "x", GR_INTS(COUNT))), "y");
+    fixture running = fixture_start(graph, 0, NULL);
+    gr_graph_destroy(graph);
+    static float memory[COUNT + 1];
+    gr_tensor unaligned = gr_tensor_wrap((char *)memory + 1, GR_FLOAT32, GR_INTS(COUNT));
+    gr_error error;
+    assert_fails(gr_launch(running.run, &unaligned, 1, NULL, &error), error, GR_OVER_LIMIT,
+                 "input 0 (x) has to be copied");
+
+    gr_stream *stream;
+    gr_result result = {.size = sizeof result};
+    assert_ok(gr_stream_create(running.plan, NULL, &stream, &error), error);
+    assert_ok(gr_push(stream, &(gr_frame){sizeof(gr_frame), &unaligned, 1}, 0, &error), error);
+    assert_ok(gr_pop(stream, &result, 0, &error), error);
+    assert_int_equal(result.status, GR_OVER_LIMIT);
+    assert_non_null(strstr(result.message, "the copy would be over the memory limit"));
+    gr_stream_destroy(stream);
+    fixture_stop(&running);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -225,6 +271,8 @@ int main(void)
         cmocka_unit_test(a_frame_expires_even_if_it_never_gets_a_run),
         cmocka_unit_test(a_failing_frame_names_its_node_and_spares_the_others),
         cmocka_unit_test(the_counters_sum_the_latencies_of_the_frames_that_were_done),
+        cmocka_unit_test(a_frame_that_is_not_done_has_missed_its_deadline_only_if_that_had_passed),
+        cmocka_unit_test(a_frame_whose_input_cannot_be_copied_within_the_limit_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

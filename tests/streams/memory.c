@@ -181,6 +181,27 @@ TEST(a_million_frames_come_back_once_and_in_order_with_no_allocation)
     rig_stop(self);
 }
 
+TEST(a_trace_that_is_cleared_between_frames_still_keeps_the_streams_plan)
+{
+    gr_trace *trace;
+    require(gr_trace_create(8, &trace, NULL) == GR_OK);
+    rig *self = rig_start(0, OPTIONS(.trace = trace));
+    gr_trace_clear(trace);
+    push_range(self, 0, 1);
+    pop_range(self, 0, 1, GR_OK);
+    gr_stream_destroy(self->stream);
+    gr_plan_destroy(self->plan);
+    self->stream = NULL;
+    self->plan = NULL;
+    size_t held = self->books.outstanding;
+    gr_event event = {.size = sizeof event};
+    require(gr_trace_event(trace, 0, &event));
+    assert_string_equal(event.node, "square");
+    gr_trace_destroy(trace);
+    assert_true(self->books.outstanding < held);
+    rig_stop(self);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +211,7 @@ int main(void)
         cmocka_unit_test(a_stream_is_destroyed_with_frames_waiting_for_their_turn_at_state),
         cmocka_unit_test(creating_a_stream_survives_the_failure_of_any_allocation),
         cmocka_unit_test(a_million_frames_come_back_once_and_in_order_with_no_allocation),
+        cmocka_unit_test(a_trace_that_is_cleared_between_frames_still_keeps_the_streams_plan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -94,6 +94,8 @@ gr_status gri_infer_function(gri_compilation *compilation, gri_leaf *leaf)
     const gri_function *function = leaf->node->function;
     GRI_TRY(gri_attributes_check(&leaf->node->attributes, function->attribute_rules,
                                  function->given.name, compilation->error));
+    GRI_TRY(
+        gri_check_dynamic_outputs(function, gri_known_instances(leaf->level), compilation->error));
     gri_function_step *step = leaf->parameters = GRI_NEW(compilation->arena, gri_function_step, 1);
     if (!step)
         return GRI_NO_MEMORY(compilation->error);

@@ -170,6 +170,19 @@ gr_status gri_fix_extents(gri_compilation *compilation, gri_level *level)
     return level->fixed_extents ? GR_OK : GRI_NO_MEMORY(compilation->error);
 }
 
+uint64_t gri_known_instances(const gri_level *level)
+{
+    uint64_t total = 1;
+    for (; level; level = level->outer) {
+        const gri_leaf *leaf = level->extents->producer;
+        const extents_rule *rule = leaf->parameters;
+        for (int axis = 0; axis < GRI_AXES; axis++)
+            if (!leaf->inputs[axis] || gri_is_constant(leaf->inputs[axis]))
+                total = gri_multiply_instances(total, (uint64_t)rule->instances.axes[axis].count);
+    }
+    return total;
+}
+
 uint32_t gri_lanes_of(const gri_leaf *leaf)
 {
     return leaf->level ? leaf->level->planned->lanes : 1;
