@@ -74,7 +74,7 @@ typedef struct gr_result {
     gr_run *run;         /* only to ask for its tensors and its variant; NULL if it never started */
     uint64_t latency;    /* from the push to the frame's end, in nanoseconds */
     /* It ended after its deadline, with any status. A frame that was dropped, was cancelled or
-     * failed before then has not missed it, so one that met it has GR_OK too. */
+     * failed before then has not missed it, so to count those done in time, test `status` too. */
     bool missed_deadline;
 } gr_result;
 
