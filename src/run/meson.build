@@ -23,4 +23,4 @@ sources += files(
   'trace.c',
   'variants.c',
 )
-cold_sources += files('backends.c', 'policies.c', 'runtime.c')
+cold_sources += files('backends.c', 'policies.c', 'roster.c', 'runtime.c')
