@@ -1,6 +1,8 @@
 /* Opening a device, and the counted objects that it makes. */
 #include "backends/device.h"
 
+#include "base/signals.h"
+
 #include <stdio.h>
 
 static void close_device(gri_blob *blob)
@@ -56,7 +58,9 @@ static void open_device(gri_device *device)
 {
     gr_opening *opened = &device->opened;
     gr_error reported = {0};
+    sigset_t callers = gri_block_signals();
     gr_status status = device->calls->open ? device->calls->open(opened, &reported) : GR_OK;
+    gri_restore_signals(&callers);
     if (status != GR_OK) {
         gri_error_set(&device->obstacle, status, "cannot be opened: %.*s", LONGEST_MESSAGE,
                       message_of(&reported));
@@ -135,4 +139,22 @@ gr_status gri_device_allocate(gri_device *device, const gr_allocator *allocator,
         return GRI_NO_MEMORY(error);
     (*buffer)->bytes = bytes; /* so that it is counted as what it stands for */
     return GR_OK;
+}
+
+gr_status gri_device_create_queue(gri_device *device, gri_arena *arena, void **queue,
+                                  gr_error *error)
+{
+    *queue = device->opened.device;
+    if (!device->calls->create_queue)
+        return GR_OK;
+    gr_error reported = {0};
+    sigset_t callers = gri_block_signals();
+    gr_status status = device->calls->create_queue(device->opened.device, queue, &reported);
+    gri_restore_signals(&callers);
+    if (status != GR_OK)
+        return gri_device_failure(device, status, &reported, error);
+    gri_device_object object = {*queue, device, device->calls->destroy_queue};
+    return gri_arena_hold(arena, gri_device_object_adopt(&arena->allocator, object))
+               ? GR_OK
+               : GRI_NO_MEMORY(error);
 }

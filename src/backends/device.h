@@ -85,6 +85,10 @@ static inline void *gri_handle_of(const gri_blob *object)
 gr_status gri_device_allocate(gri_device *device, const gr_allocator *allocator, size_t bytes,
                               const void *contents, gri_blob **buffer, gr_error *error);
 
+/* The queue lasts as long as the arena. */
+gr_status gri_device_create_queue(gri_device *device, gri_arena *arena, void **queue,
+                                  gr_error *error);
+
 /* ---- Its steps. */
 
 typedef enum gri_device_work {

@@ -8,6 +8,7 @@ sources += files(
   'limits.c',
   'memory.c',
   'names.c',
+  'signals.c',
   'sized.c',
   'tensor.c',
   'version.c',

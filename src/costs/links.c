@@ -76,18 +76,7 @@ static gr_status prepare_device(copier *state, gri_device *device, gri_arena *ar
         return GRI_NO_MEMORY(error);
     state->far = gri_handle_of(buffer);
     state->queue.device = device;
-    state->queue.handle = device->opened.device;
-    if (!device->calls->create_queue)
-        return GR_OK;
-    gr_error refusal = {0};
-    gr_status status =
-        device->calls->create_queue(device->opened.device, &state->queue.handle, &refusal);
-    if (status != GR_OK)
-        return gri_device_failure(device, status, &refusal, error);
-    gri_device_object queue = {state->queue.handle, device, device->calls->destroy_queue};
-    return gri_arena_hold(arena, gri_device_object_adopt(&arena->allocator, queue))
-               ? GR_OK
-               : GRI_NO_MEMORY(error);
+    return gri_device_create_queue(device, arena, &state->queue.handle, error);
 }
 
 static gr_status time_probes(copier *state, gri_device *device, gri_arena *arena, double *times,

@@ -69,8 +69,8 @@ gr_status gri_file_read_part(const char *path, uint64_t offset, size_t bytes,
 
 /* Writes the pieces one after another. A regular file is replaced whole or not at all and keeps its
  * permissions, and a symbolic link stays a link to it. A device, a pipe or an open descriptor such
- * as /dev/stdout is simply written to; SIGPIPE is the host's to handle. The calling thread takes
- * no signal that would end the process, such as SIGINT, while a temporary file exists. */
+ * as /dev/stdout is simply written to. The calling thread takes no signal that would end the
+ * process, such as SIGINT, while a temporary file exists, and a write that fails raises none. */
 gr_status gri_file_write(const char *path, const gri_bytes *pieces, size_t count, gr_error *error);
 
 /* The same, for contents that need not be in memory all at once: `produce` puts them into a sink,

@@ -1,11 +1,11 @@
 /* Writing files whole or not at all. The helpers give false and leave the reason in errno. */
+#include "base/signals.h"
 #include "formats/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,13 +27,8 @@ struct gri_sink {
 
 static void write_through(gri_sink *sink, const char *data, size_t bytes)
 {
-    for (size_t done = 0; done < bytes && !sink->failure;) {
-        ssize_t put = write(sink->descriptor, data + done, bytes - done);
-        if (put >= 0)
-            done += (size_t)put;
-        else if (errno != EINTR)
-            sink->failure = errno;
-    }
+    if (!sink->failure)
+        sink->failure = gri_write_all(sink->descriptor, data, bytes);
 }
 
 void gri_sink_put(gri_sink *sink, const void *data, size_t bytes)
@@ -168,7 +163,7 @@ typedef struct draft {
 /* A signal that ended the process now would leave the draft behind. */
 static void hold_signals(void)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ};
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     sigset_t held;
     sigemptyset(&held);
     for (size_t i = 0; i < GRI_COUNT(endings); i++)
@@ -241,7 +236,7 @@ gr_status gri_files_produce(const gri_new_file *files, size_t count, gr_error *e
     for (size_t i = 0; status != GR_OK && i < staged; i++)
         if (drafts[i].temporary[0])
             unlink(i < placed ? drafts[i].target : drafts[i].temporary);
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    gri_restore_signals(&callers);
     return status;
 }
 

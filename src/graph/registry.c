@@ -1,6 +1,8 @@
 /* Registering functions, and loading the plug-ins that do so. */
 #include "graph/registry.h"
 
+#include "base/signals.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
@@ -138,8 +140,10 @@ gr_status gr_registry_add_plugin(gr_registry *registry, const char *path, gr_err
     if (!path || !*path)
         return GRI_FAIL(error, GR_INVALID, "the plug-in's path is %s", path ? "empty" : "NULL");
     gri_plugin_entry entry;
+    sigset_t callers = gri_block_signals(); /* it may bring a driver, which starts threads */
     gr_status status = open_plugin(path, &entry, error);
     if (status == GR_OK)
         status = add_plugin(registry, entry, error);
+    gri_restore_signals(&callers);
     return GRI_IN_CONTEXT(status, error, "%s", path);
 }

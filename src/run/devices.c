@@ -118,18 +118,7 @@ static gr_status add_queue(gr_run *run, gri_device *device, gr_error *error)
         return GRI_NO_MEMORY(error);
     run->devices->queue_count++;
     queue->device = device;
-    queue->handle = device->opened.device;
-    if (!device->calls->create_queue)
-        return GR_OK;
-    gr_error reported = {0};
-    gr_status status =
-        device->calls->create_queue(device->opened.device, &queue->handle, &reported);
-    if (status != GR_OK)
-        return gri_device_failure(device, status, &reported, error);
-    gri_device_object object = {queue->handle, device, device->calls->destroy_queue};
-    return gri_arena_hold(&run->arena, gri_device_object_adopt(&run->arena.allocator, object))
-               ? GR_OK
-               : GRI_NO_MEMORY(error);
+    return gri_device_create_queue(device, &run->arena, &queue->handle, error);
 }
 
 static gr_status make_buffers(gr_run *run, gr_error *error)

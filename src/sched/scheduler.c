@@ -1,7 +1,7 @@
 /* Starting and stopping the worker threads. */
 #include "sched/state.h"
 
-#include <signal.h>
+#include "base/signals.h"
 
 static void run_worker(void *argument)
 {
@@ -43,21 +43,13 @@ static int start_worker(gri_scheduler *scheduler)
     return failure;
 }
 
-/* Workers inherit a mask that leaves the host's signals to the host's threads. Faults, and the
- * profiler's signal, concern the thread that they are raised in. */
 static int start_workers(gri_scheduler *scheduler)
 {
-    static const int own_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF};
-    sigset_t blocked;
-    sigset_t callers;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < GRI_COUNT(own_signals); i++)
-        sigdelset(&blocked, own_signals[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &callers);
+    sigset_t callers = gri_block_signals();
     int failure = 0;
     while (!failure && scheduler->started_count < scheduler->worker_count)
         failure = start_worker(scheduler);
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    gri_restore_signals(&callers);
     await_workers(scheduler);
     return failure;
 }

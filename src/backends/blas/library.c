@@ -2,6 +2,7 @@
 
 #include "base/loader.h"
 #include "base/memory.h"
+#include "base/signals.h"
 
 /* From OpenBLAS's cblas.h, which building does not need. */
 enum {
@@ -22,7 +23,9 @@ enum {
  * forget its settings under a host that has begun to use it. */
 const char *gri_openblas_load(gri_openblas *library)
 {
+    sigset_t callers = gri_block_signals(); /* it starts its threads as it is loaded */
     void *handle = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_NODELETE);
+    gri_restore_signals(&callers);
     if (!handle) {
         gri_forget_loader_error();
         return "needs OpenBLAS, and libopenblas.so.0 cannot be loaded";

@@ -3,6 +3,8 @@
  * what they are given, and may crash on a damaged one. */
 #include "backends/opencl/device.h"
 
+#include "base/signals.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -144,8 +146,23 @@ static bool is_folder_writable(char *path)
     return is_writable;
 }
 
-/* Asking for the binary may set the driver compiling for seconds. So the folder is checked first,
- * and the draft, which Ctrl-C would leave behind, is made afterwards. */
+/* Signals wait meanwhile, since Ctrl-C would leave the draft behind. */
+static void write_entry(const entry *to, const contents *stored, size_t total)
+{
+    char draft[sizeof to->path + sizeof ".XXXXXX"];
+    snprintf(draft, sizeof draft, "%s.XXXXXX", to->path);
+    sigset_t callers = gri_block_signals();
+    int file = mkostemp(draft, O_CLOEXEC);
+    if (file >= 0) {
+        bool is_written = gri_write_all(file, stored, total) == 0;
+        if (close(file) != 0 || !is_written || rename(draft, to->path) != 0)
+            unlink(draft);
+    }
+    gri_restore_signals(&callers);
+}
+
+/* Asking for the binary may set the driver compiling for seconds, so the folder is checked first.
+ */
 void gri_cl_save_binary(const gri_cl_device *device, const char *source, const char *options,
                         cl_program program)
 {
@@ -156,13 +173,7 @@ void gri_cl_save_binary(const gri_cl_device *device, const char *source, const c
     size_t total;
     contents *stored =
         is_folder_writable(to.path) ? fetch_binary(&device->cl, program, to.key, &total) : NULL;
-    char draft[sizeof to.path + sizeof ".XXXXXX"];
-    snprintf(draft, sizeof draft, "%s.XXXXXX", to.path);
-    int file = stored ? mkostemp(draft, O_CLOEXEC) : -1;
-    if (file >= 0) {
-        bool is_written = write(file, stored, total) == (ssize_t)total;
-        if (close(file) != 0 || !is_written || rename(draft, to.path) != 0)
-            unlink(draft);
-    }
+    if (stored)
+        write_entry(&to, stored, total);
     gri_release(NULL, stored);
 }

@@ -2,6 +2,8 @@
  * compile on its first call, so that call is made here, on buffers of no meaning. */
 #include "backends/opencl/job.h"
 
+#include "base/signals.h"
+
 /* From clblast_c.h. */
 enum {
     ROW_MAJOR = 101,
@@ -99,8 +101,11 @@ gr_status gri_clblast_offer(gri_cl_draft *draft, const gri_cl_product *product, 
         !gri_clblast_load(&call.library))
         return GR_OK;
     void *queue;
-    GRI_TRY(gri_cl_create_queue(draft->device, &queue, draft->error));
-    gr_status status = rehearse(draft->device, ((gri_cl_queue *)queue)->commands, &call, NULL);
+    sigset_t callers = gri_block_signals();
+    gr_status status = gri_cl_create_queue(draft->device, &queue, draft->error);
+    gri_restore_signals(&callers);
+    GRI_TRY(status);
+    status = rehearse(draft->device, ((gri_cl_queue *)queue)->commands, &call, NULL);
     gri_cl_destroy_queue(draft->device, queue);
     /* Where CLBlast does not work, our own kernel still may. */
     if (status != GR_OK)

@@ -1,6 +1,8 @@
 /* Finding the OpenCL devices, choosing one, and opening it. */
 #include "backends/opencl/device.h"
 
+#include "base/signals.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -61,7 +63,10 @@ static gr_status list(gri_cl_calls *cl, gri_cl_listing *listing, gr_error *error
 gr_status gri_cl_list(gri_cl_listing *listing, gr_error *error)
 {
     gri_cl_calls cl;
-    return list(&cl, listing, error);
+    sigset_t callers = gri_block_signals(); /* a driver may start its threads to answer */
+    gr_status status = list(&cl, listing, error);
+    gri_restore_signals(&callers);
+    return status;
 }
 
 /* 0 for what is no GPU. Makers count compute units differently, so a GPU with memory of its own
