@@ -1,7 +1,11 @@
 #include "jobs.h"
 
+#include "saboteur.h"
+
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
+#include <uv.h>
 
 #include "export/export.h"
 
@@ -76,7 +80,10 @@ static gr_status make_input(job *self, holdings *held, gr_tensor wanted)
 static gr_status prepare(job *self, holdings *held)
 {
     gr_error *error = &self->error;
-    if (self->path)
+    if (self->text)
+        GRI_TRY(
+            gr_graph_load_bytes(self->text, strlen(self->text), ".", NULL, &held->graph, error));
+    else if (self->path)
         GRI_TRY(gr_graph_load(self->path, NULL, &held->graph, error));
     else if (!(held->graph = build_network(self->built, self->hint, NULL)))
         return GRI_NO_MEMORY(error);
@@ -195,6 +202,31 @@ static gr_status copy_steps(job *self, holdings *held)
 gr_status copy_files(job *self)
 {
     return perform(copy_steps, self);
+}
+
+gr_status add_plugin(job *self)
+{
+    gr_registry *registry;
+    GRI_TRY(gr_registry_create(&registry, &self->error));
+    gr_status status = gr_registry_add_plugin(registry, self->path, &self->error);
+    gr_registry_destroy(registry);
+    return status;
+}
+
+gr_status make_mailbox(job *self)
+{
+    uv_loop_t loop;
+    spare_this_thread(true); /* the loop is the host's, and libuv aborts if it cannot grow */
+    int failure = uv_loop_init(&loop);
+    spare_this_thread(false);
+    if (failure)
+        return GRI_FAIL(&self->error, GR_SYSTEM, "no loop: %s", uv_strerror(failure));
+    gr_mailbox *mailbox;
+    gr_status status = gr_mailbox_create(&loop, &mailbox, &self->error);
+    gr_mailbox_destroy(mailbox);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
+    return status;
 }
 
 gr_status start_runtime(job *self)

@@ -6,6 +6,7 @@
 
 typedef struct job {
     const char *path; /* of the graph; NULL builds `built` */
+    const char *text; /* of that file, to load from memory instead */
     network built;
     const char *hint;
     const char *policy;
@@ -24,6 +25,12 @@ gr_status tune_graph(job *self);
 
 /* Loads "x.npy", "costs.json" and "front.conf", and saves each again. */
 gr_status copy_files(job *self);
+
+/* Loads the plug-in at `path`. */
+gr_status add_plugin(job *self);
+
+/* On a loop of its own. */
+gr_status make_mailbox(job *self);
 
 /* Makes a registry, and a runtime with three workers. */
 gr_status start_runtime(job *self);

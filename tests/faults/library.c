@@ -1,5 +1,6 @@
 /* Every allocation fails in turn, in whatever library it is made, and so does every thread's start.
- * Arenas are built not to pool, so that each of their objects is an allocation too.
+ * Arenas are built not to pool, so that each of their objects is an allocation too. Writes
+ * fail as well, and no signal must come of that.
  *
  * Given the absolute paths of graph files, it tries running and exporting those instead. */
 #include "jobs.h"
@@ -7,16 +8,20 @@
 
 #include "apps/spawn.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 typedef gr_status (*job_body)(job *self);
 
 static test_device *device;
 static gr_runtime *runtime;
+static gr_runtime *threaded_runtime;
 static char **given_paths;
+static bool was_queue_made_open_to_ctrl_c;
 
 /* A back end's `notify` has no way to fail, and the simulated one allocates. */
 static void notify(void *queue, gr_completion *completion)
@@ -24,6 +29,19 @@ static void notify(void *queue, gr_completion *completion)
     spare_this_thread(true);
     test_device_backend(device)->notify(queue, completion);
     spare_this_thread(false);
+}
+
+static bool is_blocked(int number)
+{
+    sigset_t mask;
+    pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    return sigismember(&mask, number);
+}
+
+static gr_status create_queue(void *opened, void **queue, gr_error *error)
+{
+    was_queue_made_open_to_ctrl_c |= !is_blocked(SIGINT);
+    return test_device_backend(device)->create_queue(opened, queue, error);
 }
 
 static int start(void **state __attribute__((unused)))
@@ -35,17 +53,21 @@ static int start(void **state __attribute__((unused)))
     static gr_backend backend;
     backend = *test_device_backend(device);
     backend.notify = notify;
+    backend.create_queue = create_queue;
     assert_ok(gr_registry_add_backend(registry, &backend, &error), error);
     gr_runtime_options options = {sizeof options, .registry = registry};
     assert_ok(gr_runtime_create(0, &options, &runtime, &error), error);
+    assert_ok(gr_runtime_create(2, &options, &threaded_runtime, &error), error);
     gr_registry_destroy(registry);
     gr_runtime_withdraw(runtime, "opencl", true, NULL);
+    gr_runtime_withdraw(threaded_runtime, "opencl", true, NULL);
     return 0;
 }
 
 static int stop(void **state __attribute__((unused)))
 {
     gr_runtime_destroy(runtime);
+    gr_runtime_destroy(threaded_runtime);
     test_device_destroy(device);
     return 0;
 }
@@ -89,7 +111,8 @@ static bool try_fault(job_body body, const job *usual, fault kind, long nth)
 /* The first pass also fills what the runtime keeps for good. */
 static bool sweep_if_possible(job_body body, job *usual)
 {
-    usual->runtime = runtime;
+    if (!usual->runtime)
+        usual->runtime = runtime;
     if (body(usual) != GR_OK)
         return false;
     long stride = is_emulated() ? 37 : 1;
@@ -167,6 +190,23 @@ static const char *write_front(void)
     return "front.conf";
 }
 
+static gr_status save_to(const char *path, gr_error *error)
+{
+    gr_tensor tensor = gr_tensor_wrap(FLOATS(1, 2, 3), GR_FLOAT32, GR_INTS(3));
+    return gr_tensor_save(&tensor, path, error);
+}
+
+static gr_status save_to_a_closed_pipe(gr_error *error)
+{
+    int ends[2];
+    require(pipe(ends) == 0 && close(ends[0]) == 0);
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", ends[1]);
+    gr_status status = save_to(path, error);
+    close(ends[1]);
+    return status;
+}
+
 TEST(a_runtime_starts_or_says_that_memory_ran_out)
 {
     sweep(start_runtime, (job){0});
@@ -196,6 +236,57 @@ TEST(files_are_copied_whole_or_not_at_all)
     sweep(copy_files, (job){0});
 }
 
+TEST(a_closed_pipe_fails_a_save_and_raises_no_signal)
+{
+    signal(SIGPIPE, SIG_DFL);
+    gr_error error;
+    assert_fails(save_to_a_closed_pipe(&error), error, GR_SYSTEM, "cannot write it: broken pipe");
+    assert_false(is_blocked(SIGPIPE));
+}
+
+TEST(a_save_leaves_the_hosts_pending_signal_pending)
+{
+    sigset_t held;
+    sigemptyset(&held);
+    sigaddset(&held, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &held, NULL);
+    raise(SIGPIPE);
+    assert_int_equal(save_to_a_closed_pipe(NULL), GR_SYSTEM);
+    assert_true(is_blocked(SIGPIPE));
+    assert_int_equal(sigtimedwait(&held, NULL, &(struct timespec){0}), SIGPIPE);
+    pthread_sigmask(SIG_UNBLOCK, &held, NULL);
+}
+
+TEST(a_file_size_limit_fails_a_save_and_raises_no_signal)
+{
+    signal(SIGXFSZ, SIG_DFL);
+    struct rlimit old;
+    require(getrlimit(RLIMIT_FSIZE, &old) == 0);
+    require(setrlimit(RLIMIT_FSIZE, &(struct rlimit){6, old.rlim_max}) == 0);
+    gr_error error;
+    gr_status status = save_to("a.npy", &error);
+    require(setrlimit(RLIMIT_FSIZE, &old) == 0);
+    assert_fails(status, error, GR_SYSTEM, "a.npy: cannot write it: file too large");
+    assert_false(is_blocked(SIGXFSZ));
+}
+
+TEST(threads_that_a_queue_starts_would_take_no_ctrl_c)
+{
+    job trial = {.built = GATED_CONVOLUTION, .hint = "test", .runtime = runtime};
+    assert_ok(run_graph(&trial), trial.error);
+    require(test_device_count(device).calls[TEST_CREATE_QUEUE] > 0);
+    assert_false(was_queue_made_open_to_ctrl_c || is_blocked(SIGINT));
+}
+
+TEST(plugins_mailboxes_and_graphs_in_memory_survive_any_lack_of_memory)
+{
+    sweep(add_plugin, (job){PLUGIN});
+    sweep(make_mailbox, (job){0});
+    char *text = read_text(write_float());
+    sweep(run_graph, (job){"float.json", text});
+    free(text);
+}
+
 TEST(models_survive_any_lack_of_memory)
 {
     sweep(run_graph, (job){CLASSIFIER});
@@ -209,6 +300,14 @@ TEST(structure_and_state_survive_any_lack_of_memory)
     sweep(stream_graph, (job){write_structured()});
     sweep(stream_graph, (job){.built = MAPPED_SQUARES});
     sweep(stream_graph, (job){.built = GATED_CONVOLUTION});
+}
+
+TEST(workers_survive_any_lack_of_memory)
+{
+    sweep(run_graph, (job){write_structured(), .runtime = threaded_runtime});
+    sweep(stream_graph, (job){.built = MAPPED_SQUARES, .runtime = threaded_runtime});
+    sweep(stream_graph,
+          (job){.built = GATED_CONVOLUTION, .hint = "test", .runtime = threaded_runtime});
 }
 
 TEST(devices_survive_any_lack_of_memory)
@@ -259,8 +358,14 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_runtime_starts_or_says_that_memory_ran_out),
         cmocka_unit_test(a_worker_that_cannot_start_is_named_and_the_others_stop),
         IN_FOLDER(files_are_copied_whole_or_not_at_all),
+        cmocka_unit_test(a_closed_pipe_fails_a_save_and_raises_no_signal),
+        cmocka_unit_test(a_save_leaves_the_hosts_pending_signal_pending),
+        IN_FOLDER(a_file_size_limit_fails_a_save_and_raises_no_signal),
+        cmocka_unit_test(threads_that_a_queue_starts_would_take_no_ctrl_c),
+        IN_FOLDER(plugins_mailboxes_and_graphs_in_memory_survive_any_lack_of_memory),
         IN_FOLDER(models_survive_any_lack_of_memory),
         IN_FOLDER(structure_and_state_survive_any_lack_of_memory),
+        IN_FOLDER(workers_survive_any_lack_of_memory),
         IN_FOLDER(devices_survive_any_lack_of_memory),
         IN_FOLDER(policies_survive_any_lack_of_memory),
         IN_FOLDER(configurations_and_tuning_survive_any_lack_of_memory),

@@ -19,6 +19,7 @@ test(
     dependencies: [export_dep, tune_dep, test_dep],
     export_dynamic: true,
   ),
+  depends: app_plugins,
   env: test_environment,
   timeout: 300,
 )
@@ -29,7 +30,7 @@ if not is_sanitized and not meson.is_cross_build()
   test(
     'faults_programs',
     executable('test_faults_programs', 'programs.c', link_with: spawn_support, dependencies: test_dep),
-    depends: [graphrun_program, schedbench_program, saboteur, test_device_plugin],
+    depends: [graphrun_program, schedbench_program, saboteur, test_device_plugin, npu_plugin],
     env: test_environment,
     timeout: 300,
   )

@@ -31,6 +31,8 @@ static const command commands[] = {
     {GRAPHRUN " export g.json --target generic --name n --self-test -o out",
      {"n.c", "n.h", "n_test.c"}},
     {TUNE, {"a", "a.svg"}, true},
+    {GRAPHRUN " check case >&2", {0}, true},
+    {GRAPHRUN " devices --opencl-device none"},
     {GRAPHRUN " --help"},
     {SCHEDBENCH " run --task-ns 0 --runs 1" CHAIN, {0}, true},
     {SCHEDBENCH " simulate examples/scheduling/camera.json --frames 1 --policy heft"
@@ -53,6 +55,9 @@ static int prepare(void **state)
     save_tensor("samples.npy", zeros, GR_FLOAT32, GR_INTS(40, 3));
     save_tensor("x.npy", zeros, GR_FLOAT32, GR_INTS(1, 3));
     expect_exit(0, "/bin/sh", "-c", "mkdir frames; cp x.npy frames/1.npy; cp x.npy frames/2.npy");
+    expect_exit(0, "/bin/sh", "-c",
+                "mkdir -p case/test_data_set_0; cp g.json case/model.onnx; cd case/test_data_set_0;"
+                "cp ../../x.npy input_0.pb; cp ../../x.npy output_0.pb");
     return 0;
 }
 #define PREPARED(test) cmocka_unit_test_setup_teardown(test, prepare, leave_folder)
@@ -82,8 +87,9 @@ __attribute__((format(printf, 1, 2))) static int shell(const char *format, ...)
 /* Returns -1 if the program ended before the nth call. */
 static int sabotaged(const char *line, const char *name, long nth)
 {
-    int status = shell("SABOTAGE='%s %ld' LD_PRELOAD=build/tests/faults/saboteur.so exec %s", name,
-                       nth, line);
+    int status = shell("SABOTAGE='%s %ld' LD_PRELOAD=build/tests/faults/saboteur.so"
+                       " LD_LIBRARY_PATH=.:$LD_LIBRARY_PATH exec %s",
+                       name, nth, line);
     if (remove(SABOTAGE_MARK) == 0)
         return status;
     check(status == 0);
@@ -213,6 +219,26 @@ TEST(ctrl_c_during_a_write_leaves_no_temporary_file)
     }
 }
 
+/* These start threads: as they are loaded, or as they are opened. */
+TEST(no_thread_of_a_driver_takes_ctrl_c_during_a_write)
+{
+    static const char *const drivers[] = {
+        "test,cpu --plugin build/tests/test_device_plugin.so",
+        "npu,cpu --plugin build/examples/npu.so",
+        "opencl,cpu",
+    };
+    write_sum_graph();
+    for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++) {
+        char line[256];
+        snprintf(line, sizeof line, GRAPHRUN " sum.json -i a.npy -o sum=out/a.npy --hint %s",
+                 drivers[i]);
+        const command item = {line, {"a.npy"}};
+        lay_old_files(&item);
+        check(sabotaged(line, "interrupt-writing", 1) == INTERRUPTED);
+        check(clear_files(&item) == 0);
+    }
+}
+
 /* Left alone, each would outlast the test's time limit. */
 TEST(ctrl_c_ends_a_long_command)
 {
@@ -243,6 +269,9 @@ TEST(after_ctrl_c_tune_writes_what_it_has)
 TEST(a_lack_of_memory_is_reported)
 {
     long stride = getenv("EVERY_ALLOCATION") ? 1 : 13;
+    /* These crash when an allocation of their own fails, so files that cannot load hide them. */
+    write_text("libOpenCL.so.1", "");
+    write_text("libopenblas.so.0", "");
     for (const command *item = commands; item < commands_end; item++) {
         int status = 0;
         for (long nth = 1; status >= 0; nth += stride) {
@@ -267,6 +296,7 @@ int main(void)
         PREPARED(costs_that_cannot_be_saved_are_reported),
         PREPARED(a_thread_that_cannot_start_is_reported),
         PREPARED(ctrl_c_during_a_write_leaves_no_temporary_file),
+        PREPARED(no_thread_of_a_driver_takes_ctrl_c_during_a_write),
         PREPARED(ctrl_c_ends_a_long_command),
         PREPARED(after_ctrl_c_tune_writes_what_it_has),
         PREPARED(a_lack_of_memory_is_reported),

@@ -9,6 +9,15 @@
 #include <errno.h>
 #include <fnmatch.h>
 
+/* fnmatch allocates for such patterns, and fails if it cannot. */
+static bool matches(const char *pattern, const char *name)
+{
+    int outcome = fnmatch(pattern, name, FNM_EXTMATCH);
+    if (outcome != 0 && outcome != FNM_NOMATCH)
+        allocated(NULL);
+    return outcome == 0;
+}
+
 gr_status list_folder(const char *folder, const char *pattern, word_list *paths, gr_error *error)
 {
     struct dirent **entries;
@@ -17,7 +26,7 @@ gr_status list_folder(const char *folder, const char *pattern, word_list *paths,
         return GRI_FAIL(error, GR_SYSTEM, "cannot read the folder: %s", strerror(errno));
     *paths = (word_list){new_array((size_t)count, sizeof *paths->items), 0};
     for (int i = 0; i < count; i++) {
-        if (fnmatch(pattern, entries[i]->d_name, FNM_EXTMATCH) == 0)
+        if (matches(pattern, entries[i]->d_name))
             paths->items[paths->count++] = format_text("%s/%s", folder, entries[i]->d_name);
         free(entries[i]);
     }
