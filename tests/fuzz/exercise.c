@@ -78,20 +78,28 @@ static void read_outputs(gr_run *run, int count)
     }
 }
 
-static void compile_and_run(gr_runtime *runtime, gr_graph *graph, const gr_tensor *inputs,
-                            size_t count)
+static void run_variant(gr_plan *plan, const char *variant, const gr_tensor *inputs, size_t count)
 {
-    gr_compile_options options = {sizeof options, inputs, count};
     gr_error error;
-    gr_plan *plan;
     gr_run *run = NULL;
-    gr_launch_options terms = {sizeof terms, .expiry = gr_now() + 1000000000};
-    if (succeeded(gr_compile_and_destroy(runtime, graph, &options, &plan, &error), &error) &&
-        is_quick(plan) && succeeded(gr_run_create(plan, &run, &error), &error) &&
+    gr_launch_options terms = {sizeof terms, .expiry = gr_now() + 1000000000, .variant = variant};
+    if (succeeded(gr_run_create(plan, &run, &error), &error) &&
         succeeded(gr_launch(run, inputs, count, &terms, &error), &error) &&
         succeeded(gr_wait(run, &error), &error))
         read_outputs(run, gr_plan_output_count(plan));
     gr_run_destroy(run);
+}
+
+/* Runs each variant, on the options' inputs. */
+static void compile_and_run(gr_runtime *runtime, gr_graph *graph, const gr_compile_options *options)
+{
+    gr_error error;
+    gr_plan *plan;
+    if (succeeded(gr_compile_and_destroy(runtime, graph, options, &plan, &error), &error) &&
+        is_quick(plan)) {
+        for (int i = 0; gr_plan_variant(plan, i); i++)
+            run_variant(plan, gr_plan_variant(plan, i), options->inputs, options->input_count);
+    }
     gr_plan_destroy(plan);
 }
 
@@ -109,8 +117,9 @@ static void exercise_loaded(gr_graph *graph, const gr_tensor *first)
          count < wanted && count < MAX_INPUTS && (made[count] = make_input(gr_root(graph), count));
          count++)
         inputs[count] = count == 0 && first ? *first : *made[count];
+    gr_compile_options options = {sizeof options, inputs, (size_t)count};
     if (count == wanted)
-        compile_and_run(runtime, graph, inputs, (size_t)count);
+        compile_and_run(runtime, graph, &options);
     else
         gr_graph_destroy(graph);
     while (count-- > 0)
@@ -144,4 +153,42 @@ bool exercise_skimming(const void *data, size_t size)
         gr_graph_destroy(graph);
     gri_file_release(&file);
     return is_skimmed;
+}
+
+static gr_node *add_after(gr_node *root, gr_node *source, const char *op)
+{
+    gr_node *node = gr_create_node(root, NULL, op);
+    gr_create_edge(source, node, GR_ALL_TO_ALL, 0, 0);
+    return node;
+}
+
+/* To HPVM: conv add relu pool_mean, then softmax. */
+static gr_graph *build_network(void)
+{
+    static const float ones[4 * 2 * 3 * 3] = {1};
+    gr_tensor filter = gr_tensor_wrap(ones, GR_FLOAT32, GR_INTS(4, 2, 3, 3));
+    gr_tensor bias = gr_tensor_wrap(ones, GR_FLOAT32, GR_INTS(4));
+    gr_graph *graph = gr_graph_create();
+    gr_node *root = gr_root(graph);
+    gr_node *conv = gr_create_node(root, NULL, "Conv");
+    gr_bind_input(conv, gr_add_input(root, "x", GR_FLOAT32, GR_INTS(1, 2, 7, 5)), 0);
+    gr_create_edge(gr_create_constant(root, NULL, &filter), conv, GR_ALL_TO_ALL, 0, 1);
+    gr_create_edge(gr_create_constant(root, NULL, &bias), conv, GR_ALL_TO_ALL, 0, 2);
+    gr_node *pool = add_after(root, add_after(root, conv, "Relu"), "AveragePool");
+    gr_set_ints(pool, "kernel_shape", GR_INTS(2, 2));
+    gr_bind_output(add_after(root, pool, "Softmax"), 0, gr_add_output(root, "y"));
+    return graph;
+}
+
+void exercise_network(gr_runtime *runtime, gr_compile_options options)
+{
+    gr_graph *graph = build_network();
+    gr_tensor *input = make_input(gr_root(graph), 0);
+    if (!input)
+        abort();
+    options.size = sizeof options;
+    options.inputs = input;
+    options.input_count = 1;
+    compile_and_run(runtime, graph, &options);
+    gr_tensor_destroy(input);
 }

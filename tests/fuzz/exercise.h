@@ -14,6 +14,9 @@ void exercise_graph(const void *data, size_t size, const gr_tensor *first);
  * if the skimmer declines it. */
 bool exercise_skimming(const void *data, size_t size);
 
+/* Compiles a small convolutional network, and runs each variant. It sets the options' inputs. */
+void exercise_network(gr_runtime *runtime, gr_compile_options options);
+
 /* Whether the loader would take the bytes for JSON. */
 bool starts_like_json(const uint8_t *data, size_t size);
 

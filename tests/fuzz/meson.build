@@ -8,7 +8,7 @@ foreach name : ['configurations', 'costs', 'json', 'machines', 'npy', 'onnx', 't
       fuzz_sources,
       unpooled_arena,
       c_args: unpooled_arguments,
-      dependencies: simulator_dep,
+      dependencies: [simulator_dep, test_device_dep],
       link_with: is_for_schedbench ? [simulations_library, schedbench_library] : [],
       link_args: '-fsanitize=fuzzer',
     )
@@ -16,7 +16,7 @@ foreach name : ['configurations', 'costs', 'json', 'machines', 'npy', 'onnx', 't
     static_library(
       'fuzz_' + name,
       fuzz_sources,
-      dependencies: internal_dep,
+      dependencies: [internal_dep, test_device_dep],
     )
   endif
 endforeach

@@ -182,7 +182,7 @@ def tensor_files():
 
 
 def configuration_files():
-    """For the network in configurations.c, in each of the ways that ids count."""
+    """For the network in exercise.c, in each of the ways that ids count."""
     ranges = "graphrun 1 model 0123456789abcdef\nrange 1 in -1 1 out -2 2\n" + "".join(
         f"range {op} in -2 2 in 0 1 out 0 2\n" for op in (2, 3, 4)
     )

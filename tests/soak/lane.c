@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum {
-    FRAMES_IN_ROUND = 200,
     FRAMES_IN_PHASE = 1000, /* of deadlines that cannot be met, or of easy ones */
 };
 
@@ -79,14 +78,27 @@ static void check_output(lane *self, gr_run *run, uint64_t frame)
     self->variant = variant;
 }
 
+/* Gives the result's frame. Only with dropped_first may one come back ahead of its turn. */
+static uint64_t check_turn(lane *self, const gr_result *result)
+{
+    uint64_t frame = self->turn + ((uintptr_t)result->tag - (uintptr_t)self->turn);
+    bool may_be_early = self->settings.options.dropped_first && result->status == GR_DROPPED;
+    uint64_t end = may_be_early ? self->counts.pushed : self->turn + 1;
+    if (frame < self->turn || frame >= end || self->is_back[frame % FRAMES_IN_ROUND])
+        give_up("%s: frame %" PRIu64 " came back out of turn", self->settings.name, frame);
+    self->is_back[frame % FRAMES_IN_ROUND] = true;
+    while (self->is_back[self->turn % FRAMES_IN_ROUND])
+        self->is_back[self->turn++ % FRAMES_IN_ROUND] = false;
+    return frame;
+}
+
 static void pop_frame(lane *self)
 {
     gr_result result = {.size = sizeof result};
     gr_error error;
     insist(gr_pop(self->stream, &result, patience, &error), &error);
-    uint64_t frame = self->counts.abandoned + self->counts.popped++;
-    if ((uintptr_t)result.tag != (uintptr_t)frame)
-        give_up("%s: frame %" PRIu64 " did not come back in its turn", self->settings.name, frame);
+    uint64_t frame = check_turn(self, &result);
+    self->counts.popped++;
     uint64_t *count = explain(self, &result, frame);
     if (!count)
         give_up("%s: frame %" PRIu64 " failed for no reason: %s", self->settings.name, frame,
@@ -136,6 +148,7 @@ static void abandon_stream(lane *self)
         give_up("%s: the stream cannot be destroyed", self->settings.name);
     self->stream = NULL;
     self->counts.abandoned += frames_out(self);
+    self->turn = self->counts.pushed;
 }
 
 void run_round(void *argument)

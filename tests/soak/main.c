@@ -19,6 +19,8 @@
 static const lane_settings settings[] = {
     {"urgent", GATED_CONVOLUTION, .options = {.priority = 2, .drop_late = true}},
     {"camera", MAPPED_SQUARES, .options = {.depth = 1, .drop_oldest = true}},
+    {"eager camera", MAPPED_SQUARES,
+     .options = {.depth = 1, .drop_oldest = true, .dropped_first = true}},
     {"batch", MAPPED_SQUARES, .options = {.in_flight = 4, .priority = -1}, .cancels = true},
     {"hurried", GATED_CONVOLUTION, .options = {.priority = 1, .expiry_lag = 60000}},
     {"device", GATED_CONVOLUTION, "test", .cancels = true},

@@ -31,6 +31,10 @@ bool is_right(network kind, int value, const gr_tensor *output);
 
 /* ---- Lanes: a stream each, with the thread that pushes to it and pops from it. */
 
+enum {
+    FRAMES_IN_ROUND = 200
+};
+
 typedef struct lane_settings {
     const char *name;
     network kind;
@@ -67,7 +71,9 @@ typedef struct lane {
     const world *shared;
     gr_stream *stream;
     unsigned seed;
-    uint64_t cancelled_before; /* the frames below this number may have been cancelled */
+    uint64_t cancelled_before;     /* the frames below this number may have been cancelled */
+    uint64_t turn;                 /* the earliest frame that is still out */
+    bool is_back[FRAMES_IN_ROUND]; /* ahead of its turn, by its number in the round */
     const char *variant;
     tally counts;
 } lane;
