@@ -48,6 +48,31 @@ class Breaks(unittest.TestCase):
     def test_a_changed_constant(self) -> None:
         self.assertIn("GR_OPTIONAL", report_after("function.h", "OPTIONAL = 4", "OPTIONAL = 64"))
 
+    def test_a_constant_whose_value_another_one_has(self) -> None:
+        report = report_after("runtime.h", "GR_ALL_CORES = -1", "GR_ALL_CORES = 0")
+        self.assertEqual(report, "GR_ALL_CORES was -1, and is 0\n")
+
+    def test_a_removed_constant(self) -> None:
+        self.assertIn("GR_ANY was -1, and is gone", report_after("tensor.h", "GR_ANY = -1,", ""))
+
+    def test_a_renamed_constant(self) -> None:
+        self.assertIn("GR_ONE_TO_ONE", report_after("graph.h", "GR_ONE_TO_ONE =", "GR_PAIRED ="))
+
+    def test_a_changed_macro(self) -> None:
+        self.assertIn("GR_FOREVER", report_after("common.h", "FOREVER UINT64_MAX", "FOREVER (-1)"))
+
+    def test_a_field_in_padding_that_only_armv7_has(self) -> None:
+        report = report_after("stream.h", "} gr_frame;", "void *extra; } gr_frame;")
+        self.assertTrue(report.startswith("On ARMv7, offsetof(gr_frame, extra)"), report)
+
+    def test_a_changed_policy_interface_with_its_old_version(self) -> None:
+        report = report_after("policy.h", "} gr_link;", "double extra; } gr_link;")
+        self.assertIn("GR_POLICY_VERSION must rise", report)
+
+    def test_a_changed_back_end_interface_with_its_old_version(self) -> None:
+        report = report_after("backend.h", "int64_t stride", "int32_t stride")
+        self.assertIn("GR_BACKEND_VERSION must rise", report)
+
     def test_a_changed_callback(self) -> None:
         self.assertIn("on_worker_start", report_after("runtime.h", "int worker", "long worker"))
 
@@ -58,6 +83,16 @@ class Additions(unittest.TestCase):
 
     def test_an_enumerator(self) -> None:
         self.assertEqual(report_after("common.h", "} gr_status;", "GR_EXTRA } gr_status;"), "")
+
+    def test_a_constant(self) -> None:
+        self.assertEqual(report_after("tensor.h", "GR_ANY = -1,", "GR_ANY = -1, GR_EXTRA,"), "")
+
+    def test_a_changed_interface_with_a_new_version(self) -> None:
+        old = "#define GR_POLICY_VERSION "
+        self.assertEqual(report_after("policy.h", old, f"enum {{ GR_EXTRA }};\n{old}1"), "")
+
+    def test_a_comment_in_a_versioned_header(self) -> None:
+        self.assertEqual(report_after("backend.h", "#endif", "/* More. */\n#endif"), "")
 
     def test_fields_past_the_end_of_a_sized_struct(self) -> None:
         new = "uint64_t extra; bool more; } gr_result;"
