@@ -1,12 +1,13 @@
 /* graphrun export FILE: writes a graph as C for a microcontroller. */
 #include "file_paths.h"
-#include "model.h"
+#include "files/destinations.h"
 #include "text.h"
 
 #include "export/export.h"
-#include "formats/file.h"
+#include "formats/signature.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 static gr_status read_flags(const environment *shared, gri_export_options *wanted, gr_error *error)
 {
@@ -17,6 +18,59 @@ static gr_status read_flags(const environment *shared, gri_export_options *wante
     bool are_right = gri_find_export_target(given->target, &wanted->target, error) == GR_OK &&
                      gri_check_bundle_name(given->name, error) == GR_OK;
     return are_right ? GR_OK : WRONG_CALL;
+}
+
+/* A file of a bundle, and how it starts: with `before`, the bundle's name, and `after`. */
+typedef struct bundle_file {
+    const char *ending;
+    const char *before;
+    const char *after;
+} bundle_file;
+
+static const bundle_file bundle_files[] = {
+    {".c", "/* ", ": a network exported by graphrun"},
+    {".h", "/* ", ": a network exported by graphrun"},
+    {"_test.c", "/* Runs ", " once, and returns 0 if its outputs are those of graphrun"},
+};
+
+static gr_status spare_users_file(const char *path, const bundle_file *kind, const char *name,
+                                  gr_error *error)
+{
+    struct stat facts;
+    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) || facts.st_size == 0)
+        return GR_OK;
+    char start[256];
+    read_start(path, start, sizeof start);
+    size_t mark = gri_byte_order_mark_bytes(&(gri_file){.data = start, .bytes = strlen(start)});
+    char *opening = format_text("%s%s%s", kind->before, name, kind->after);
+    bool was_exported = starts_with(start + mark, opening);
+    free(opening);
+    if (was_exported)
+        return GR_OK;
+    return GRI_FAIL(error, WRONG_CALL,
+                    "'%s' is not from an earlier export of '%s', and would be overwritten; move "
+                    "it, or give another --name or -o",
+                    path, name);
+}
+
+static gr_status check_bundle_files(const model *loaded, gr_error *error)
+{
+    const options *given = loaded->shared->given;
+    if (!is_folder(given->folder))
+        return GR_OK;
+    size_t count = GRI_COUNT(bundle_files) - !given->self_test;
+    char *stem = join_path(given->folder, given->name);
+    char *paths[GRI_COUNT(bundle_files)] = {0};
+    for (size_t i = 0; i < count; i++)
+        paths[i] = format_text("%s%s", stem, bundle_files[i].ending);
+    gr_status status = check_new_files(loaded, (const char *const *)paths, count, error);
+    for (size_t i = 0; i < count; i++) {
+        if (status == GR_OK)
+            status = spare_users_file(paths[i], &bundle_files[i], given->name, error);
+        free(paths[i]);
+    }
+    free(stem);
+    return status;
 }
 
 static gr_status check_fixed_inputs(const model *loaded, gr_error *error)
@@ -95,6 +149,7 @@ static gr_status export_model(model *loaded, gri_export_options *wanted, gri_bun
                               gr_error *error)
 {
     const options *given = loaded->shared->given;
+    GRI_TRY(check_bundle_files(loaded, error));
     GRI_TRY(read_inputs(loaded->shared, gr_root(loaded->graph),
                         given->self_test ? FILL_RANDOMLY : ASSUME_SHAPE, &loaded->inputs, error));
     warn_of_recipe(&loaded->shared->recipe, loaded->inputs.has_image);

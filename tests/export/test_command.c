@@ -324,6 +324,35 @@ TEST(a_function_that_needs_the_runtime_is_refused_with_the_reason)
     assert_int_not_equal(access("out", F_OK), 0);
 }
 
+TEST(a_file_of_the_users_own_is_not_replaced)
+{
+    static const char *const paths[] = {"out/net.c", "out/net.h", "out/net_test.c"};
+    write_product();
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        expect_exit(0, "/bin/mkdir", "out");
+        write_text(paths[i], "/* Calls a network exported by graphrun. */\n");
+        refuses(2, "is not from an earlier export of 'net'", "export", "g.json", AS("net"),
+                "--self-test");
+        assert_contains(complaints, paths[i]);
+        assert_file_has(paths[i], "/* Calls");
+        assert_true(remove(paths[i]) == 0 && rmdir("out") == 0);
+    }
+}
+
+TEST(an_earlier_export_or_an_empty_file_is_replaced)
+{
+    write_product();
+    succeeds("export", "g.json", AS("net"), "--self-test");
+    succeeds("export", "g.json", AS("net"), "--self-test");
+    expect_exit(0, "/bin/sed", "-i", "1s/^/\xEF\xBB\xBF/; s/$/\r/", "out/net.c");
+    write_text("out/net.h", "");
+    write_text("out/net_test.c", "int main(void);\n");
+    succeeds("export", "g.json", AS("net"), "--target", "helium");
+    assert_file_has("out/net.c", "for the target 'helium'");
+    assert_file_has("out/net.h", "for the target 'helium'");
+    assert_file_has("out/net_test.c", "int main(void);");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -344,6 +373,8 @@ int main(void)
         IN_FOLDER(a_c_function_becomes_a_call_of_the_firmwares),
         IN_FOLDER(nodes_that_pass_different_parameters_have_a_declaration_each),
         IN_FOLDER(a_function_that_needs_the_runtime_is_refused_with_the_reason),
+        IN_FOLDER(a_file_of_the_users_own_is_not_replaced),
+        IN_FOLDER(an_earlier_export_or_an_empty_file_is_replaced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -103,11 +103,19 @@ static const char *in_out(const char *name)
     return path;
 }
 
+/* An export replaces only what starts as its own files do. */
+static const char *old_text(const char *name)
+{
+    if (strcmp(name, "n_test.c") == 0)
+        return "/* Runs n once, and returns 0 if its outputs are those of graphrun */";
+    return strncmp(name, "n.", 2) == 0 ? "/* n: a network exported by graphrun */" : "old";
+}
+
 static void lay_old_files(const command *item)
 {
     mkdir("out", 0700);
     for (const char *const *name = item->files; *name; name++)
-        write_text(in_out(*name), "old");
+        write_text(in_out(*name), old_text(*name));
 }
 
 /* Removes the command's files, and returns how many were still the old ones. There must be no
@@ -117,7 +125,7 @@ static int clear_files(const command *item)
     int old = 0;
     for (const char *const *name = item->files; *name; name++) {
         struct stat facts;
-        old += stat(in_out(*name), &facts) == 0 && facts.st_size == (off_t)strlen("old");
+        old += stat(in_out(*name), &facts) == 0 && facts.st_size == (off_t)strlen(old_text(*name));
         remove(in_out(*name));
     }
     check(rmdir("out") == 0);
