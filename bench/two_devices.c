@@ -74,7 +74,7 @@ static gr_graph *make_network(void)
         gr_node *conv = gr_create_node(root, NULL, "Conv");
         gr_set_ints(conv, "pads", GR_INTS(1, 1, 1, 1));
         gr_create_edge(last, conv, GR_ALL_TO_ALL, 0, 0);
-        gr_create_edge(gr_create_constant(root, NULL, &filter), conv, GR_ALL_TO_ALL, 0, 1);
+        gr_create_edge(gr_create_constant_node(root, NULL, &filter), conv, GR_ALL_TO_ALL, 0, 1);
         last = gr_create_node(root, NULL, layer + 1 < LAYERS ? "Relu" : "GlobalAveragePool");
         gr_create_edge(conv, last, GR_ALL_TO_ALL, 0, 0);
     }

@@ -27,8 +27,13 @@ static const gr_function_port stretch_ports[] = {
     {"image", GR_OUT, GR_FLOAT32, 4, {1, 1, SIDE, SIDE}},
 };
 
-static const gr_function stretch_function = {sizeof(gr_function), "stretch", stretch,
-                                             .ports = stretch_ports, .port_count = 2};
+static const gr_function stretch_function = {
+    .size = sizeof(gr_function),
+    .name = "stretch",
+    .run = stretch,
+    .ports = stretch_ports,
+    .port_count = 2,
+};
 
 enum {
     CLASSES = 10
@@ -52,15 +57,20 @@ static const gr_function_port choose_ports[] = {
     {"score", GR_OUT, GR_FLOAT32},
 };
 
-static const gr_function choose_function = {sizeof(gr_function), "choose", choose,
-                                            .ports = choose_ports, .port_count = 3};
+static const gr_function choose_function = {
+    .size = sizeof(gr_function),
+    .name = "choose",
+    .run = choose,
+    .ports = choose_ports,
+    .port_count = 3,
+};
 
 gr_graph *build_pipeline(const char *model_path)
 {
     gr_graph *graph = gr_graph_create();
     gr_node *root = gr_root(graph);
     gr_node *before = gr_create_function_node(root, "preprocess", &stretch_function);
-    gr_node *model = gr_create_model(root, "classifier", model_path);
+    gr_node *model = gr_create_model_node(root, "classifier", model_path);
     gr_node *after = gr_create_function_node(root, "postprocess", &choose_function);
 
     gr_bind_input(before, gr_add_input(root, "raw", GR_FLOAT32, GR_INTS(1, 1, SIDE, SIDE)), 0);

@@ -1,6 +1,6 @@
 /* Reading graphs and tensors from files, and writing tensors. The format is told from the content,
  * and no hold is kept on a file or buffer. These calls are safe from any thread, but
- * gr_create_model builds a graph, under the rules of graph.h. */
+ * gr_create_model_node builds a graph, under the rules of graph.h. */
 #ifndef GRAPHRUN_FILES_H
 #define GRAPHRUN_FILES_H
 
@@ -17,7 +17,7 @@ GR_API gr_status gr_graph_load_bytes(const void *data, size_t bytes, const char 
                                      gr_error *error);
 
 /* Reads such a file as an internal node of a larger graph, with the file's ports in their order. */
-GR_API gr_node *gr_create_model(gr_node *parent, const char *name, const char *path);
+GR_API gr_node *gr_create_model_node(gr_node *parent, const char *name, const char *path);
 
 /* Reads a NumPy .npy file or an ONNX tensor (.pb). The caller destroys the tensor. */
 GR_API gr_status gr_tensor_load(const char *path, gr_tensor **tensor, gr_error *error);

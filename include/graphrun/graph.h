@@ -21,8 +21,9 @@ typedef struct gr_registry gr_registry;
 typedef struct gr_graph_options {
     size_t size;
     const gr_allocator *allocator; /* for the graph and its constants */
-    /* The functions that files may name. The graph keeps the registry alive, for gr_create_model.
-     * One that has the name of an op that we lack, "Op" or "domain.Op", stands in for that op. */
+    /* The functions that files may name. The graph keeps the registry alive, for
+     * gr_create_model_node. One that has the name of an op that we lack, "Op" or "domain.Op",
+     * stands in for that op. */
     const gr_registry *registry;
 
     /* Past a limit, loading, compiling or running fails with GR_OVER_LIMIT. */
@@ -51,7 +52,7 @@ GR_API gr_node *gr_root(gr_graph *graph);
 GR_API gr_node *gr_create_node(gr_node *parent, const char *name, const char *op);
 
 /* A leaf whose one output is a copy of `value`. */
-GR_API gr_node *gr_create_constant(gr_node *parent, const char *name, const gr_tensor *value);
+GR_API gr_node *gr_create_constant_node(gr_node *parent, const char *name, const gr_tensor *value);
 
 /* A node that holds a child graph. Declare its ports before connecting them. */
 GR_API gr_node *gr_create_internal_node(gr_node *parent, const char *name);

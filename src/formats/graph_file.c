@@ -96,7 +96,7 @@ gr_status gr_graph_load_bytes(const void *data, size_t bytes, const char *folder
     return GRI_IN_CONTEXT(status, error, "the buffer");
 }
 
-gr_node *gr_create_model(gr_node *parent, const char *name, const char *path)
+gr_node *gr_create_model_node(gr_node *parent, const char *name, const char *path)
 {
     gr_node *node = gr_create_internal_node(parent, name);
     if (!gri_node_usable(node))

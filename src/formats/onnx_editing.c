@@ -113,7 +113,8 @@ gri_onnx_value gri_with_int(gri_onnx_value value, const char *name, int64_t numb
 gri_onnx_value gri_draft_constant(gri_onnx_draft *draft, gr_tensor tensor)
 {
     const char *name = helper_name(draft, "Constant");
-    return (gri_onnx_value){.source.node = gr_create_constant(draft->scope->parent, name, &tensor)};
+    return (gri_onnx_value){.source.node =
+                                gr_create_constant_node(draft->scope->parent, name, &tensor)};
 }
 
 gri_onnx_value gri_draft_ints(gri_onnx_draft *draft, const int64_t *values, int count)

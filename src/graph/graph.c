@@ -258,7 +258,7 @@ static gr_node *create_constant_node(gr_node *parent, const char *name)
     return node;
 }
 
-gr_node *gr_create_constant(gr_node *parent, const char *name, const gr_tensor *value)
+gr_node *gr_create_constant_node(gr_node *parent, const char *name, const gr_tensor *value)
 {
     gr_node *node = create_constant_node(parent, name);
     if (node)

@@ -119,7 +119,7 @@ void gri_node_prefix_once(const gr_node *node, gr_error *error);
 /* The graph's first mistake, if it has one. */
 gr_status gri_graph_status(const gr_graph *graph, gr_error *error);
 
-/* As gr_create_constant and gr_set_default, but sharing the blob in place of a copy. */
+/* As gr_create_constant_node and gr_set_default, but sharing the blob in place of a copy. */
 gr_node *gri_create_shared_constant(gr_node *parent, const char *name, const gri_constant *value);
 void gri_set_shared_default(gr_node *node, int input, const gri_constant *value);
 

@@ -31,7 +31,7 @@ static void try_weights(layer shape, const int8_t *weights)
     gr_node *root = gr_root(graph);
     gr_node *conv = gr_create_node(root, "conv", "ConvInteger");
     gr_bind_input(conv, gr_add_input(root, "x", GR_UINT8, input.shape, input.rank), 0);
-    gr_create_edge(gr_create_constant(root, "w", &filters), conv, GR_ALL_TO_ALL, 0, 1);
+    gr_create_edge(gr_create_constant_node(root, "w", &filters), conv, GR_ALL_TO_ALL, 0, 1);
     gr_set_int(conv, "group", shape.groups);
     add_result(root, conv, "y");
     fixture running = fixture_start(graph, 0, NULL);

@@ -203,8 +203,8 @@ static void assert_compiles(int times)
 {
     gr_graph *graph = gr_graph_create();
     gr_node *root = gr_root(graph);
-    gr_node *last =
-        gr_create_constant(root, "x", (gr_tensor[]){gr_tensor_wrap(six, GR_FLOAT32, GR_INTS(6))});
+    gr_node *last = gr_create_constant_node(
+        root, "x", (gr_tensor[]){gr_tensor_wrap(six, GR_FLOAT32, GR_INTS(6))});
     for (int i = 0; i < 3; i++) {
         gr_node *node = gr_create_function_node(root, (const char *[]){"a", "b", "c"}[i], &reverse);
         gr_create_edge(last, node, GR_ALL_TO_ALL, 0, 0);

@@ -213,7 +213,7 @@ TEST(an_op_that_a_pass_has_made_up_is_not_shown)
 {
     set_up_with(&least, examine_swish);
     gr_node *x = add_source(root, "x", GR_INTS(4));
-    gr_node *three = gr_create_constant(root, NULL, &(gr_tensor){(float[]){3}, GR_FLOAT32});
+    gr_node *three = gr_create_constant_node(root, NULL, &(gr_tensor){(float[]){3}, GR_FLOAT32});
     gr_node *gate = add_op(root, NULL, "Sigmoid", add_op(root, NULL, "Mul", x, three));
     add_result(root, add_op(root, NULL, "Mul", x, gate), "y");
     assert_examined();
@@ -233,8 +233,8 @@ static void examine_product(const gr_operation *operation)
 TEST(a_quantised_product_shows_its_rounding_and_the_relu_that_it_has_taken_over)
 {
     set_up_with(&least, examine_product);
-    gr_node *scale = gr_create_constant(root, NULL, &(gr_tensor){(float[]){0.5F}, GR_FLOAT32});
-    gr_node *zero = gr_create_constant(root, NULL, &(gr_tensor){(int8_t[]){5}, GR_INT8});
+    gr_node *scale = gr_create_constant_node(root, NULL, &(gr_tensor){(float[]){0.5F}, GR_FLOAT32});
+    gr_node *zero = gr_create_constant_node(root, NULL, &(gr_tensor){(int8_t[]){5}, GR_INT8});
     gr_node *operands[2];
     for (int i = 0; i < 2; i++) {
         gr_node *x = add_source(root, i ? "right" : "left", GR_INTS(2, 2));
@@ -367,7 +367,7 @@ static void check_in_out_chain(int origin, unsigned places, int threads)
     set_up_with(&prompt, NULL);
     gr_node *x = add_source(root, "x", GR_INTS(4));
     gr_node *last = origin == 0   ? add_op(root, NULL, "Neg", add_op(root, NULL, "Neg", x))
-                    : origin == 1 ? gr_create_constant(root, NULL, four)
+                    : origin == 1 ? gr_create_constant_node(root, NULL, four)
                                   : x;
     float added = 0;
     for (int i = 0; i < 4; i++) {

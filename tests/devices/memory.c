@@ -43,7 +43,7 @@ TEST(a_network_on_the_device_makes_one_copy_each_way_and_is_heard_of_once)
 /* y = Add(Mul(first, w), w) + Reshape(w) */
 static gr_node *add_weighted(void)
 {
-    gr_node *w = gr_create_constant(root, "w", four);
+    gr_node *w = gr_create_constant_node(root, "w", four);
     gr_node *sum = add_op(root, NULL, "Add", add_op(root, NULL, "Mul", add_first(), w), w);
     gr_node *row = add_op(root, NULL, "Reshape", w, add_ints(root, GR_INTS(1, 4)));
     add_result(root, add_op(root, NULL, "Add", sum, row), "y");
@@ -91,7 +91,7 @@ TEST(a_graph_that_is_destroyed_while_compiling_keeps_its_weights_for_each_reader
         gr_node *x = add_source(root, "x", GR_INTS(1, 4));
         static float diagonal[4][4096] = {{2}, {0, 2}, {0, 0, 2}, {0, 0, 0, 2}};
         gr_tensor matrix = gr_tensor_wrap(diagonal, GR_FLOAT32, GR_INTS(4, 4096));
-        gr_node *w = gr_create_constant(root, "w", &matrix);
+        gr_node *w = gr_create_constant_node(root, "w", &matrix);
         for (int i = 0; i < 2; i++) {
             gr_node *product = add_op(root, NULL, "MatMul", x, w);
             gr_set_hint(product, i == mode / 4 ? "test" : "cpu");
@@ -169,7 +169,7 @@ static fixture start_with_outputs_in(gr_memory memory, bool is_synchronous)
     gr_node *x = add_source(root, "x", GR_INTS(4));
     add_result(root, add_op(root, NULL, "Neg", x), "negated");
     add_result(root, add_op(root, NULL, "Abs", x), "absolute");
-    add_result(root, gr_create_constant(root, NULL, four), "constant");
+    add_result(root, gr_create_constant_node(root, NULL, four), "constant");
     gr_compile_options options = {sizeof options, .hint = "test,cpu", .outputs_in = memory};
     return fixture_start_with(registry, graph, 1, &options);
 }

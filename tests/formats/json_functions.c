@@ -66,7 +66,7 @@ TEST(an_included_file_has_the_functions_and_its_nodes_outlive_the_registry)
     assert_ok(gr_registry_add_plugin(registry, plugin_path("sample"), &error), error);
     gr_graph_options options = {.size = sizeof options, .registry = registry};
     gr_graph *graph = gr_graph_create_with(&options);
-    add_result(gr_root(graph), gr_create_model(gr_root(graph), "file", "graph.json"), "y");
+    add_result(gr_root(graph), gr_create_model_node(gr_root(graph), "file", "graph.json"), "y");
     gr_registry_destroy(registry);
     assert_tensor(run_graph(graph, NULL, 0, NULL), gr_tensor_wrap(FLOATS(0, 40, 0), GR_INTS(3)));
     gr_graph_destroy(graph);
@@ -342,7 +342,7 @@ TEST(a_graph_can_load_functions_after_its_registry_is_destroyed)
               error);
     gr_registry_destroy(registry);
     gr_node *root = gr_root(graph);
-    add_result(root, gr_create_model(root, "later", write_json("part.json", mixed)), "y");
+    add_result(root, gr_create_model_node(root, "later", write_json("part.json", mixed)), "y");
     assert_tensor(run_graph(graph, NULL, 0, NULL), gr_tensor_wrap(FLOATS(0, 40, 0), GR_INTS(3)));
     gr_graph_destroy(graph);
 }

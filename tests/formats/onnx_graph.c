@@ -304,15 +304,15 @@ TEST(a_model_becomes_a_node_with_the_file_s_ports)
 {
     gr_graph *graph = gr_graph_create();
     gr_node *root = gr_root(graph);
-    gr_node *first = gr_create_model(root, "first", save_model(adding_model(), "model.onnx"));
-    gr_node *second = gr_create_model(root, "second", "model.onnx");
+    gr_node *first = gr_create_model_node(root, "first", save_model(adding_model(), "model.onnx"));
+    gr_node *second = gr_create_model_node(root, "second", "model.onnx");
     gr_bind_input(first, gr_add_input(root, "x", GR_FLOAT32, GR_INTS(2)), 0);
     gr_create_edge(first, second, GR_ALL_TO_ALL, 0, 0);
     gr_bind_output(second, 0, gr_add_output(root, "y"));
     assert_tensor(run_graph(graph, &pair, 1, NULL), gr_tensor_wrap(FLOATS(23, 36), GR_INTS(2)));
 
-    assert_null(gr_create_model(root, "third", "absent.onnx"));
-    assert_null(gr_create_model(root, "fourth", "model.onnx"));
+    assert_null(gr_create_model_node(root, "third", "absent.onnx"));
+    assert_null(gr_create_model_node(root, "fourth", "model.onnx"));
     assert_compiling_fails(graph, "absent.onnx: cannot open it");
     gr_graph_destroy(graph);
 }

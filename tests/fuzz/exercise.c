@@ -172,8 +172,8 @@ static gr_graph *build_network(void)
     gr_node *root = gr_root(graph);
     gr_node *conv = gr_create_node(root, NULL, "Conv");
     gr_bind_input(conv, gr_add_input(root, "x", GR_FLOAT32, GR_INTS(1, 2, 7, 5)), 0);
-    gr_create_edge(gr_create_constant(root, NULL, &filter), conv, GR_ALL_TO_ALL, 0, 1);
-    gr_create_edge(gr_create_constant(root, NULL, &bias), conv, GR_ALL_TO_ALL, 0, 2);
+    gr_create_edge(gr_create_constant_node(root, NULL, &filter), conv, GR_ALL_TO_ALL, 0, 1);
+    gr_create_edge(gr_create_constant_node(root, NULL, &bias), conv, GR_ALL_TO_ALL, 0, 2);
     gr_node *pool = add_after(root, add_after(root, conv, "Relu"), "AveragePool");
     gr_set_ints(pool, "kernel_shape", GR_INTS(2, 2));
     gr_bind_output(add_after(root, pool, "Softmax"), 0, gr_add_output(root, "y"));

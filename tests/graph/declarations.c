@@ -94,7 +94,7 @@ static gr_node *add_model(void)
 {
     char path[4096];
     snprintf(path, sizeof path, "%s/tests/released/add.onnx", getenv("GRAPHRUN_SOURCE_DIR"));
-    return gr_create_model(root, "add", path);
+    return gr_create_model_node(root, "add", path);
 }
 
 TEST(a_model_becomes_a_map_and_its_ports_are_found_by_name)

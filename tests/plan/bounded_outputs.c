@@ -4,7 +4,7 @@
 static gr_node *add_floats(gr_node *root, const float *values, const int64_t *shape, int rank)
 {
     gr_tensor tensor = gr_tensor_wrap(values, GR_FLOAT32, shape, rank);
-    return gr_create_constant(root, NULL, &tensor);
+    return gr_create_constant_node(root, NULL, &tensor);
 }
 
 /* Ten times each element of `x` that is not zero. */

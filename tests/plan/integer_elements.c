@@ -296,7 +296,7 @@ enum {
 static gr_node *byte(int8_t value)
 {
     gr_tensor tensor = gr_tensor_wrap(&value, GR_INT8, NULL, 0);
-    return gr_create_constant(root, NULL, &tensor);
+    return gr_create_constant_node(root, NULL, &tensor);
 }
 
 static void clipped_bytes(int kind)

@@ -307,7 +307,7 @@ static gr_node *quarter(gr_node *rows, int64_t depth)
                            gr_tensor_wrap((int8_t[]){0}, GR_INT8, NULL, 0)};
     gr_node *nodes[4];
     for (size_t i = 0; i < 4; i++)
-        nodes[i] = gr_create_constant(root, NULL, &tensors[i]);
+        nodes[i] = gr_create_constant_node(root, NULL, &tensors[i]);
     return OP("QLinearMatMul", rows, nodes[1], nodes[3], nodes[0], nodes[1], nodes[3], nodes[2],
               nodes[3]);
 }
@@ -330,7 +330,7 @@ static void assert_rounds_ten_quarters(int place, gr_rounding rounding, int expe
     gr_node *rows = gr_create_node(root, NULL, "Identity");
     gr_bind_input(rows, gr_add_input(root, "rows", GR_INT8, GR_INTS(2, depth)), 0);
     if (place == FOLDED)
-        rows = gr_create_constant(root, NULL, &input);
+        rows = gr_create_constant_node(root, NULL, &input);
     if (place >= DYNAMIC) {
         gr_node *first = OP("Gather", OP("Reshape", rows, add_ints(root, GR_INTS(-1))),
                             add_ints(root, GR_INTS(0)));

@@ -168,17 +168,17 @@ static gr_graph *build_convolution(const layer *shape, ending end, const gr_tens
     gr_node *residual = add_source(root, "residual", inputs[1].shape, 4);
     gr_node *weights = add_source(root, "weights", inputs[2].shape, 4);
     if (end != GIVEN_WEIGHTS)
-        weights = gr_create_constant(root, NULL, &inputs[2]);
+        weights = gr_create_constant_node(root, NULL, &inputs[2]);
     bool has_bias = end == BIAS_AND_RELU || end == SCALE_RESIDUAL_AND_TANH;
     gr_node *last = add_op(root, "conv", "Conv", image, weights,
-                           has_bias ? gr_create_constant(root, NULL, bias) : NULL);
+                           has_bias ? gr_create_constant_node(root, NULL, bias) : NULL);
     set_window(last, shape);
     gr_set_int(last, "group", shape->groups);
     if (end == BIAS_AND_RELU)
         last = add_op(root, "relu", "Relu", last);
     if (end == SCALE_RESIDUAL_AND_TANH) {
         gr_tensor factor = gr_tensor_wrap((float[]){-0.25F}, GR_FLOAT32, GR_INTS(1));
-        last = add_op(root, "scale", "Mul", last, gr_create_constant(root, NULL, &factor));
+        last = add_op(root, "scale", "Mul", last, gr_create_constant_node(root, NULL, &factor));
         last = add_op(root, "tanh", "Tanh", add_op(root, "add", "Add", last, residual));
     }
     add_result(root, last, "result");

@@ -11,7 +11,7 @@
 static gr_node *add_floats(gr_node *root, const float *values, const int64_t *shape, int rank)
 {
     gr_tensor tensor = gr_tensor_wrap(values, GR_FLOAT32, shape, rank);
-    return gr_create_constant(root, NULL, &tensor);
+    return gr_create_constant_node(root, NULL, &tensor);
 }
 
 TEST(rounding_is_right_at_and_around_every_half_and_every_tie)
@@ -64,7 +64,7 @@ static void check_small(small_op given, const setting *settings, double first, d
     gr_node *sources[5] = {add_source(root, "x", given.input.shape, given.input.rank)};
     size_t count = 1;
     for (; count < 5 && given.constants[count - 1].data; count++)
-        sources[count] = gr_create_constant(root, NULL, &given.constants[count - 1]);
+        sources[count] = gr_create_constant_node(root, NULL, &given.constants[count - 1]);
     gr_node *node = add_op_from(root, "op", given.op, sources, count);
     if (strcmp(given.op, "Gemm") == 0)
         gr_set_float(node, "beta", 3);
@@ -144,7 +144,7 @@ TEST(a_knob_outlasts_folding_and_the_search_for_integer_ops)
         gr_graph *graph = gr_graph_create();
         gr_node *root = gr_root(graph);
         gr_node *given = add_source(root, "x", input.shape, 4);
-        gr_node *image = is_constant ? gr_create_constant(root, NULL, &input) : given;
+        gr_node *image = is_constant ? gr_create_constant_node(root, NULL, &input) : given;
         gr_node *scale = add_floats(root, (float[]){1}, GR_INTS(1));
         gr_node *weights = add_floats(root, (float[]){2}, GR_INTS(1, 1, 1, 1));
         gr_node *conv = add_op(root, "conv", "Conv", add_round_trip(root, image, scale),

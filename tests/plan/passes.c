@@ -113,10 +113,10 @@ TEST(an_infinite_factor_stays_out_of_the_weights)
 {
     gr_node *x = start();
     gr_tensor infinity = gr_tensor_wrap(&(float){INFINITY}, GR_FLOAT32, NULL, 0);
-    add_result(
-        root,
-        add_op(root, "mul", "Mul", add_conv("conv", x), gr_create_constant(root, NULL, &infinity)),
-        "y");
+    add_result(root,
+               add_op(root, "mul", "Mul", add_conv("conv", x),
+                      gr_create_constant_node(root, NULL, &infinity)),
+               "y");
     fixture running = run_checked();
     assert_fused(&running, "conv", "conv");
     fixture_stop(&running);
@@ -215,7 +215,7 @@ TEST(float16_ops_take_the_tuned_path_and_round_only_at_casts)
 {
     gr_node *half = add_cast(start(), GR_FLOAT16);
     gr_tensor large = gr_tensor_wrap(&(float){2048}, GR_FLOAT32, NULL, 0);
-    gr_node *offset = add_cast(gr_create_constant(root, NULL, &large), GR_FLOAT16);
+    gr_node *offset = add_cast(gr_create_constant_node(root, NULL, &large), GR_FLOAT16);
     gr_node *sum = add_op(root, NULL, "Add", half, offset);
     add_result(root,
                add_cast(add_op(root, NULL, "Sub", add_cast(sum, GR_FLOAT16), offset), GR_FLOAT32),

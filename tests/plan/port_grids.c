@@ -13,13 +13,13 @@ static gr_node *add_bytes(gr_node *parent, const char *name)
 static gr_node *add_scale(gr_node *parent, float scale)
 {
     gr_tensor tensor = gr_tensor_wrap(&scale, GR_FLOAT32, NULL, 0);
-    return gr_create_constant(parent, NULL, &tensor);
+    return gr_create_constant_node(parent, NULL, &tensor);
 }
 
 static gr_node *add_zero_point(gr_node *parent, int8_t zero_point)
 {
     gr_tensor tensor = gr_tensor_wrap(&zero_point, GR_INT8, NULL, 0);
-    return gr_create_constant(parent, NULL, &tensor);
+    return gr_create_constant_node(parent, NULL, &tensor);
 }
 
 static gr_node *dequantize(gr_node *parent, gr_node *data, float scale, int8_t zero_point)
@@ -120,7 +120,7 @@ TEST(a_port_with_no_single_grid_has_a_scale_of_0)
     gr_tensor two = gr_tensor_wrap((const float[]){1, 2}, GR_FLOAT32, GR_INTS(2));
     add_result(root,
                add_op(root, NULL, "DequantizeLinear", add_bytes(root, "per axis"),
-                      gr_create_constant(root, NULL, &two)),
+                      gr_create_constant_node(root, NULL, &two)),
                "c");
     add_result(root, add_op(root, NULL, "Neg", add_bytes(root, "plain")), "d");
     gr_node *fed = add_bytes(root, "with a scale that is fed");

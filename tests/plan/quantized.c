@@ -32,7 +32,7 @@ static gr_tensor *random_integers(gr_type type, const int64_t *shape, int rank)
 gr_node *scalar(float value)
 {
     gr_tensor tensor = gr_tensor_wrap(&value, GR_FLOAT32, NULL, 0);
-    return gr_create_constant(root, NULL, &tensor);
+    return gr_create_constant_node(root, NULL, &tensor);
 }
 
 gr_node *floats(float low, float high, const int64_t *shape, int rank)
@@ -53,7 +53,7 @@ gr_node *fed(gr_type type, const int64_t *shape, int rank)
 gr_node *stored(gr_type type, const int64_t *shape, int rank)
 {
     gr_tensor *tensor = random_integers(type, shape, rank);
-    gr_node *node = gr_create_constant(root, NULL, tensor);
+    gr_node *node = gr_create_constant_node(root, NULL, tensor);
     gr_tensor_destroy(tensor);
     return node;
 }
@@ -68,9 +68,9 @@ gr_node *per_channel(const char *op, gr_node *input, grid on, int axis, int chan
         gri_store(&zero_points, (size_t)i,
                   gri_signed((int64_t)on.zero_point * (channels > 1 ? i : 1)));
     }
-    gr_node *scale = gr_create_constant(root, NULL, &scales);
+    gr_node *scale = gr_create_constant_node(root, NULL, &scales);
     gr_node *node = OP(op, input, disguise ? OP("Add", scale, disguise) : scale,
-                       on.zero_point ? gr_create_constant(root, NULL, &zero_points) : NULL);
+                       on.zero_point ? gr_create_constant_node(root, NULL, &zero_points) : NULL);
     gr_set_int(node, "axis", axis);
     if (strcmp(op, "QuantizeLinear") == 0)
         gr_set_int(node, "output_dtype", on.type);

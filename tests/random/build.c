@@ -171,7 +171,7 @@ static gr_tensor *filled_tensor(const value *like)
 static gr_node *create_constant(gr_node *parent, const char *name, const node *from)
 {
     gr_tensor *tensor = filled_tensor(from->outputs[0]);
-    gr_node *made = gr_create_constant(parent, name, tensor);
+    gr_node *made = gr_create_constant_node(parent, name, tensor);
     gr_tensor_destroy(tensor);
     return made;
 }

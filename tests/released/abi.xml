@@ -39,13 +39,13 @@
     <elf-symbol name='gr_costs_destroy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_costs_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_costs_save' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gr_create_constant' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gr_create_constant_node' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_create_delay' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_create_edge' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_create_function_node' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_create_if_node' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_create_internal_node' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gr_create_model' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gr_create_model_node' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_create_node' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_graph_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_graph_create_with' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -113,6 +113,7 @@
     <elf-symbol name='gr_set_strings' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_set_tensor' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_set_whole' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gr_status_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_stream_cancel' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_stream_close' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_stream_counters' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -137,7 +138,6 @@
     <elf-symbol name='gr_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_wait' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gr_wait_for' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='take_constants' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
   <abi-instr address-size='64' path='abi.c' language='LANG_C11'>
     <type-decl name='bool' size-in-bits='8' id='c894953d'/>
@@ -146,24 +146,6 @@
       <subrange length='1020' type-id='f0981eeb' id='c5fb4c9c'/>
     </array-type-def>
     <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
-    <enum-decl name='constants' id='71b97ec5'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='is_GR_IN' value='1'/>
-      <enumerator name='is_GR_OUT' value='2'/>
-      <enumerator name='is_GR_IN_OUT' value='3'/>
-      <enumerator name='is_GR_OPTIONAL' value='4'/>
-      <enumerator name='is_GR_DECIDES_SHAPE' value='8'/>
-      <enumerator name='is_GR_DYNAMIC' value='16'/>
-      <enumerator name='is_GR_VALUE' value='-1'/>
-      <enumerator name='is_GR_ALL_TO_ALL' value='0'/>
-      <enumerator name='is_GR_ONE_TO_ONE' value='1'/>
-      <enumerator name='is_GR_NO_PORT' value='-1'/>
-      <enumerator name='is_GR_ALL_CORES' value='-1'/>
-      <enumerator name='is_GR_MAX_THREADS' value='1024'/>
-      <enumerator name='is_GR_MAX_FRAMES' value='65536'/>
-      <enumerator name='is_GR_MAX_RANK' value='8'/>
-      <enumerator name='is_GR_ANY' value='-1'/>
-    </enum-decl>
     <enum-decl name='gr_attribute_kind' id='660ca7a5'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='GR_INT_ATTRIBUTE' value='0'/>
@@ -223,10 +205,6 @@
       <enumerator name='GR_UINT32' value='12'/>
       <enumerator name='GR_UINT64' value='13'/>
       <enumerator name='GR_POINTER' value='256'/>
-    </enum-decl>
-    <enum-decl name='macros' id='2eb02025'>
-      <underlying-type type-id='94b8df49'/>
-      <enumerator name='is_GR_FOREVER' value='-1'/>
     </enum-decl>
     <type-decl name='float' size-in-bits='32' id='a6c45d85'/>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
@@ -783,7 +761,6 @@
     <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
     <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
-    <type-decl name='unnamed-enum-underlying-type-64' is-anonymous='yes' size-in-bits='64' alignment-in-bits='64' id='94b8df49'/>
     <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
     <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
     <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
@@ -929,6 +906,10 @@
       <parameter type-id='4a88f975'/>
       <return type-id='bac9b29c'/>
     </function-decl>
+    <function-decl name='gr_status_name' mangled-name='gr_status_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gr_status_name'>
+      <parameter type-id='bac9b29c'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
     <function-decl name='gr_now' mangled-name='gr_now' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gr_now'>
       <return type-id='9c313c2d'/>
     </function-decl>
@@ -1011,7 +992,7 @@
       <parameter type-id='4a88f975'/>
       <return type-id='bac9b29c'/>
     </function-decl>
-    <function-decl name='gr_create_model' mangled-name='gr_create_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gr_create_model'>
+    <function-decl name='gr_create_model_node' mangled-name='gr_create_model_node' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gr_create_model_node'>
       <parameter type-id='a7fa5731'/>
       <parameter type-id='80f4b756'/>
       <parameter type-id='80f4b756'/>
@@ -1184,7 +1165,7 @@
       <parameter type-id='80f4b756'/>
       <return type-id='a7fa5731'/>
     </function-decl>
-    <function-decl name='gr_create_constant' mangled-name='gr_create_constant' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gr_create_constant'>
+    <function-decl name='gr_create_constant_node' mangled-name='gr_create_constant_node' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gr_create_constant_node'>
       <parameter type-id='a7fa5731'/>
       <parameter type-id='80f4b756'/>
       <parameter type-id='7c440f83'/>
@@ -1658,11 +1639,6 @@
       <parameter type-id='80f4b756'/>
       <parameter type-id='4a88f975'/>
       <return type-id='bac9b29c'/>
-    </function-decl>
-    <function-decl name='take_constants' mangled-name='take_constants' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='take_constants'>
-      <parameter type-id='71b97ec5'/>
-      <parameter type-id='2eb02025'/>
-      <return type-id='48b5725f'/>
     </function-decl>
     <function-type size-in-bits='64' id='59608f7f'>
       <parameter type-id='11bbf515'/>

@@ -18,7 +18,7 @@ static void start(const bool *condition)
     choice = gr_create_if_node(root, "choice");
     gr_tensor known = gr_tensor_wrap(condition, GR_BOOL, NULL, 0);
     if (condition)
-        gr_create_edge(add_op(root, NULL, "Identity", gr_create_constant(root, NULL, &known)),
+        gr_create_edge(add_op(root, NULL, "Identity", gr_create_constant_node(root, NULL, &known)),
                        choice, GR_ALL_TO_ALL, 0, 0);
     else
         gr_bind_input(choice, gr_add_input(root, "condition", GR_BOOL, NULL, 0), 0);

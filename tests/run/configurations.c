@@ -257,7 +257,7 @@ static uint64_t hash_with_halves(const uint16_t *halves)
 {
     start_graph(1);
     gr_tensor tensor = gr_tensor_wrap(halves, GR_FLOAT16, GR_INTS(3));
-    gr_create_constant(root, NULL, &tensor);
+    gr_create_constant_node(root, NULL, &tensor);
     return gri_hash_model(graph, &(gri_numbering){0});
 }
 

@@ -71,7 +71,7 @@ TEST(functions_mix_with_ops_and_keep_their_attributes)
     gr_set_int(first, "by", -3);
     gr_node *second = add_function("second", scaling, add_op(root, NULL, "Abs", first));
     gr_tensor one = gr_tensor_wrap(FLOATS(1), GR_FLOAT32, NULL, 0);
-    gr_create_edge(gr_create_constant(root, NULL, &one), second, GR_ALL_TO_ALL, 0, 1);
+    gr_create_edge(gr_create_constant_node(root, NULL, &one), second, GR_ALL_TO_ALL, 0, 1);
     add_result(root, second, "y");
     fixture running = compile();
     assert_gives(&running, FLOATS(1, -2, 3, 4), FLOATS(7, 1, 19, 25), 4);
@@ -95,11 +95,11 @@ TEST(a_function_sees_a_convolutions_output_row_major)
     gr_node *image = add_op(root, NULL, "Reshape", add_source(root, "image", GR_INTS(4)),
                             add_ints(root, GR_INTS(1, 1, 2, 2)));
     gr_tensor filter = gr_tensor_wrap(FLOATS(1, 10), GR_FLOAT32, GR_INTS(2, 1, 1, 1));
-    add_result(
-        root,
-        add_function(NULL, scaling,
-                     add_op(root, NULL, "Conv", image, gr_create_constant(root, NULL, &filter))),
-        "y");
+    add_result(root,
+               add_function(
+                   NULL, scaling,
+                   add_op(root, NULL, "Conv", image, gr_create_constant_node(root, NULL, &filter))),
+               "y");
     fixture running = compile();
     gr_tensor input = gr_tensor_wrap(FLOATS(1, 2, 3, 4), GR_FLOAT32, GR_INTS(4));
     fixture_run(&running, (gr_tensor[]){input, input}, 2);
@@ -161,7 +161,7 @@ TEST(an_in_out_port_never_changes_a_constant_or_a_default)
     gr_tensor value = gr_tensor_wrap(FLOATS(1, 2, 3, 4), GR_FLOAT32, GR_INTS(4));
     gr_set_default(root, 0, &value);
     add_result(root, add_function(NULL, incrementing, x), "from default");
-    add_result(root, add_function(NULL, incrementing, gr_create_constant(root, NULL, &value)),
+    add_result(root, add_function(NULL, incrementing, gr_create_constant_node(root, NULL, &value)),
                "from constant");
     fixture running = compile();
     for (int launch = 0; launch < 2; launch++) {
@@ -290,9 +290,9 @@ TEST(a_heavy_op_after_a_dynamic_output_takes_the_tuned_path_for_each_shape)
     gr_tensor row = gr_tensor_wrap(ones, GR_FLOAT32, GR_INTS(WIDTH));
     gr_tensor square = gr_tensor_wrap(ones, GR_FLOAT32, GR_INTS(WIDTH, WIDTH));
     gr_node *column = add_op(root, NULL, "Unsqueeze", kept, add_ints(root, GR_INTS(1)));
-    gr_node *rows = add_op(root, NULL, "Mul", column, gr_create_constant(root, NULL, &row));
+    gr_node *rows = add_op(root, NULL, "Mul", column, gr_create_constant_node(root, NULL, &row));
     gr_node *product =
-        add_op(root, "product", "MatMul", rows, gr_create_constant(root, NULL, &square));
+        add_op(root, "product", "MatMul", rows, gr_create_constant_node(root, NULL, &square));
     add_result(root, add_op(root, NULL, "ReduceMax", product, add_ints(root, GR_INTS(1))), "y");
     fixture running = compile();
     assert_gives(&running, FLOATS(1, 0, 2, 0), FLOATS(300, 600), 2);
@@ -382,7 +382,7 @@ TEST(a_shape_rule_runs_once_on_constants_and_otherwise_in_each_run)
         gr_node *x = start();
         gr_tensor length = gr_tensor_wrap(FLOATS(-3), GR_FLOAT32, NULL, 0);
         gr_node *source =
-            constant ? add_op(root, NULL, "Neg", gr_create_constant(root, NULL, &length)) : x;
+            constant ? add_op(root, NULL, "Neg", gr_create_constant_node(root, NULL, &length)) : x;
         gr_node *node =
             add_function(NULL,
                          FUNCTION(ramp, .user = &calls, .shape_rule = shape_ramp,

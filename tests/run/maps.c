@@ -61,7 +61,7 @@ TEST(a_child_that_expects_a_batch_of_one_gives_a_batch)
     gr_node *item = start(GR_INTS(1, 2));
     gr_node *product = add_op(map, NULL, "MatMul", item, add_source(map, "weights", GR_INTS(2, 1)));
     gr_tensor weights = gr_tensor_wrap((float[]){10, 1}, GR_FLOAT32, GR_INTS(2, 1));
-    gr_create_edge(gr_create_constant(root, NULL, &weights), map, GR_ALL_TO_ALL, 0, 1);
+    gr_create_edge(gr_create_constant_node(root, NULL, &weights), map, GR_ALL_TO_ALL, 0, 1);
     gr_set_whole(map, 1);
     finish(product);
     assert_maps_to((float[]){8, 34, -44}, GR_INTS(3, 1));

@@ -205,8 +205,8 @@ static gr_node *add_wide_product(gr_node *x)
     }
     gr_tensor first = gr_tensor_wrap(weights, GR_FLOAT32, GR_INTS(2, WIDE));
     gr_tensor second = gr_tensor_wrap(back, GR_FLOAT32, GR_INTS(WIDE, 2));
-    gr_node *wide = add_op(root, NULL, "MatMul", x, gr_create_constant(root, NULL, &first));
-    return add_op(root, NULL, "MatMul", wide, gr_create_constant(root, NULL, &second));
+    gr_node *wide = add_op(root, NULL, "MatMul", x, gr_create_constant_node(root, NULL, &first));
+    return add_op(root, NULL, "MatMul", wide, gr_create_constant_node(root, NULL, &second));
 }
 
 TEST(variants_share_weights_and_values_and_switch_without_allocating)

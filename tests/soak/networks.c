@@ -86,7 +86,8 @@ static gr_node *add_convolution(gr_node *root, int input, bool is_gated, const c
     gr_bind_input(first, input, 0);
     if (is_gated)
         follow(first, convolution);
-    gr_create_edge(gr_create_constant(root, "filter", &filter), convolution, GR_ALL_TO_ALL, 0, 1);
+    gr_create_edge(gr_create_constant_node(root, "filter", &filter), convolution, GR_ALL_TO_ALL, 0,
+                   1);
     if (hint)
         gr_set_hint(is_gated ? convolution : root, hint);
     return follow(convolution, gr_create_node(root, "relu", "Relu"));

@@ -28,7 +28,7 @@ gr_node *add_random(gr_node *parent, uint64_t *seed, float low, float high, cons
     float *elements = tensor->data;
     for (size_t i = 0; i < gr_tensor_count(tensor); i++)
         elements[i] = low + (elements[i] + 1) / 2 * (high - low);
-    gr_node *node = gr_create_constant(parent, NULL, tensor);
+    gr_node *node = gr_create_constant_node(parent, NULL, tensor);
     gr_tensor_destroy(tensor);
     return node;
 }
@@ -36,7 +36,7 @@ gr_node *add_random(gr_node *parent, uint64_t *seed, float low, float high, cons
 gr_node *add_ints(gr_node *parent, const int64_t *values, int count)
 {
     gr_tensor tensor = gr_tensor_wrap(values, GR_INT64, GR_INTS(count));
-    return gr_create_constant(parent, NULL, &tensor);
+    return gr_create_constant_node(parent, NULL, &tensor);
 }
 
 void add_result(gr_node *parent, gr_node *node, const char *name)

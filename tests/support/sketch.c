@@ -81,7 +81,7 @@ static name next_name(sketch *draft)
 
 source constant_of(sketch *draft, const gr_tensor *value)
 {
-    return (source){gr_create_constant(gr_root(draft->graph), next_name(draft).text, value)};
+    return (source){gr_create_constant_node(gr_root(draft->graph), next_name(draft).text, value)};
 }
 
 /* The caller destroys what these two return. */
