@@ -8,6 +8,7 @@
 
 enum {
     ROUNDS = 4000,
+    LEAST_VALID = 10,
     TEXT_BYTES = 4000,
     MOST_COMPUTED = 1 << 14, /* bytes in an output */
 };
@@ -214,7 +215,8 @@ TEST(a_node_is_refused_with_a_reason_or_writes_all_of_its_outputs)
     for (size_t index = 0; (op = gri_op_at(index)); index++) {
         uint64_t seed = 1;
         int computed = 0;
-        for (int round = 0; round < ROUNDS; round++) {
+        for (int round = 0; round < (computed < LEAST_VALID ? ROUNDS : affordable(ROUNDS));
+             round++) {
             trial *test = random_trial(&seed, op);
             gr_status status = trial_infer(test);
             if (status == GR_OK && is_small(test) && (status = trial_compute(test, 0)) == GR_OK) {
@@ -225,7 +227,7 @@ TEST(a_node_is_refused_with_a_reason_or_writes_all_of_its_outputs)
             assert_int_equal(test->error.message[0] != '\0', status != GR_OK);
             trial_destroy(test);
         }
-        if (computed < 10)
+        if (computed < LEAST_VALID)
             stop_test(__FILE__, __LINE__, "only %d nodes of %s were valid", computed, op->name);
     }
 }

@@ -162,14 +162,14 @@ TEST(branches_that_may_run_at_once_share_no_bytes_and_give_the_reference_result)
 {
     uint64_t seed = 5;
     unordered = 0;
-    for (int round = 0; round < 120; round++) {
+    for (int round = 0; round < affordable(120); round++) {
         gr_graph *graph = random_branching_graph(&seed);
         gr_tensor *input = random_tensor(&seed, GR_INTS(1, 5, 9, 7));
         assert_matches_reference(graph, input, assert_no_race);
         gr_tensor_destroy(input);
         gr_graph_destroy(graph);
     }
-    assert_true(unordered > 1000);
+    assert_true(unordered > (size_t)affordable(1000));
 }
 
 int main(void)

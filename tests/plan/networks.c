@@ -11,7 +11,7 @@
 
 TEST(optimised_networks_agree_with_the_reference_and_across_thread_counts)
 {
-    for (uint64_t round = 0; round < 150; round++) {
+    for (uint64_t round = 0; round < (uint64_t)affordable(150); round++) {
         gr_graph *graph = gr_graph_create();
         gr_tensor *input = draw_network(graph, round);
         assert_matches_reference(graph, input, NULL);

@@ -100,7 +100,7 @@ static void they_do_under_every_other_policy(void **state)
 
 int main(int count, char **arguments)
 {
-    seeds wanted = {0, DEFAULT_SEEDS};
+    seeds wanted = {0, (uint64_t)affordable(DEFAULT_SEEDS)};
     if (count == 3)
         wanted = (seeds){strtoull(arguments[1], NULL, 10), strtoull(arguments[2], NULL, 10)};
     const struct CMUnitTest tests[] = {

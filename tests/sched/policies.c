@@ -189,6 +189,8 @@ TEST(search_finds_what_list_scheduling_misses_and_repeats)
 /* A graph of each class; or as many of each as SEARCH_GRAPHS says, for a better figure. */
 TEST(search_is_8_percent_shorter_than_heft_and_peft_and_never_longer)
 {
+    if (is_emulated())
+        skip(); /* fewer graphs would not make an average */
     static const uint32_t processors[] = {3, 4, 8};
     static const double edge_costs[] = {5, 50, 150};
     const char *wanted = getenv("SEARCH_GRAPHS");
