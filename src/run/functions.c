@@ -64,8 +64,14 @@ gr_status gri_create_state(gr_run *run, const gri_plan_step *step, void **state,
 {
     gr_error cause;
     gr_call call = gri_call_at(run, step, GRI_CREATING_STATE, 0, &cause);
-    gr_status status = gri_outcome_of(&call, call.step->function->given.create_state(&call, state));
-    if (status != GR_OK)
-        gri_name_step(run, step, &cause, error);
+    const gr_function *given = &call.step->function->given;
+    gr_status returned = given->create_state(&call, state);
+    gr_status status = gri_outcome_of(&call, returned);
+    if (status == GR_OK)
+        return GR_OK;
+    /* It may have made its state, unaware that it had misread an attribute. */
+    if (returned == GR_OK && given->destroy_state)
+        given->destroy_state(step->user, *state);
+    gri_name_step(run, step, &cause, error);
     return status;
 }

@@ -447,6 +447,33 @@ TEST(each_run_has_its_own_state)
     assert_int_equal(alive, 0);
 }
 
+static gr_status misread_and_create_total(gr_call *call, void **total)
+{
+    gr_call_float(call, "undeclared", 0);
+    return create_total(call, total);
+}
+
+TEST(state_that_was_made_by_a_failed_call_is_destroyed)
+{
+    int alive = 0;
+    gr_node *node = add_function(
+        "sum",
+        FUNCTION(accumulate, .user = &alive, .create_state = misread_and_create_total,
+                 .destroy_state = destroy_total,
+                 PORTS({"x", GR_IN, GR_FLOAT32, 1, {4}}, {"y", GR_OUT, GR_FLOAT32, 1, {4}})),
+        start());
+    add_result(root, node, "y");
+    gr_runtime *runtime;
+    gr_plan *plan;
+    gr_run *run;
+    assert_ok(gr_runtime_create(0, NULL, &runtime, &error), error);
+    assert_ok(gr_compile_and_destroy(runtime, graph, NULL, &plan, &error), error);
+    assert_fails(gr_run_create(plan, &run, &error), error, GR_INVALID, "'undeclared'");
+    assert_int_equal(alive, 0);
+    gr_plan_destroy(plan);
+    gr_runtime_destroy(runtime);
+}
+
 TEST(a_delay_edge_closes_a_loop_from_launch_to_launch)
 {
     gr_node *x = start();
@@ -656,6 +683,7 @@ int main(void)
         cmocka_unit_test(only_a_dynamic_output_of_a_single_instance_can_be_resized_while_running),
         cmocka_unit_test(a_shape_rule_runs_once_on_constants_and_otherwise_in_each_run),
         cmocka_unit_test(each_run_has_its_own_state),
+        cmocka_unit_test(state_that_was_made_by_a_failed_call_is_destroyed),
         cmocka_unit_test(a_delay_edge_closes_a_loop_from_launch_to_launch),
         cmocka_unit_test(
             a_failing_function_names_itself_and_stops_what_follows_in_that_launch_only),
