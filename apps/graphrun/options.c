@@ -14,6 +14,7 @@ typedef struct parser {
     char **end;
     bool *seen;         /* by row of `flags` */
     bool may_have_verb; /* the first operand follows no command, and no "--" */
+    bool said_run;
     options *given;
 } parser;
 
@@ -181,13 +182,15 @@ static gr_status choose_topic(options *given, const char *word, gr_error *error)
 
 /* "run", "help" and "version" mean what they say, unless they are all that could be FILE and such a
  * file exists. */
-static gr_status parse_verb(options *given, gr_error *error)
+static gr_status parse_verb(parser *state, gr_error *error)
 {
+    options *given = state->given;
     word_list *operands = &given->operands;
     const char *verb = operands->items[0];
     if (operands->count == 1 && access(verb, F_OK) == 0 && !is_folder(verb))
         return GR_OK;
     if (strcmp(verb, "run") == 0) {
+        state->said_run = true;
         operands->count--;
         memmove(operands->items, operands->items + 1, operands->count * sizeof *operands->items);
     } else if (strcmp(verb, "version") == 0) {
@@ -238,16 +241,16 @@ static gr_status refuse_operand(const command *chosen, const char *word, gr_erro
     return WRONG_CALL;
 }
 
-static gr_status check_operands(const options *given, gr_error *error)
+static gr_status check_operands(const parser *state, gr_error *error)
 {
-    const command *chosen = given->command;
-    const word_list *operands = &given->operands;
+    const command *chosen = state->given->command;
+    const word_list *operands = &state->given->operands;
     size_t needed = chosen->operand ? 1 : 0;
     if (operands->count < needed)
         return GRI_FAIL(error, WRONG_CALL, "%s is missing", chosen->operand);
     if (operands->count == needed || chosen->many_operands)
         return GR_OK;
-    if (chosen != commands || strpbrk(operands->items[0], "./"))
+    if (chosen != commands || state->said_run || strpbrk(operands->items[0], "./"))
         return refuse_operand(chosen, operands->items[needed], error);
     return refuse_unknown_command(operands->items[0], error);
 }
@@ -262,9 +265,9 @@ gr_status parse_options(int count, char **words, options *given, gr_error *error
 
     gr_status status = parse_words(&state, error);
     if (status == GR_OK && state.may_have_verb)
-        status = parse_verb(given, error);
+        status = parse_verb(&state, error);
     if (status == GR_OK && !given->help && !given->version) {
-        status = check_operands(given, error);
+        status = check_operands(&state, error);
         if (status == GR_OK)
             status = check_flags(&state, error);
     }

@@ -87,6 +87,7 @@ TEST(the_command_that_needs_no_name_may_be_called_run)
     assert_file_holds("y.npy", FLOATS(11, -30, 33), 3);
     refuses(2, "FILE is missing", "run");
     refuses(1, "bench: cannot open", "run", "bench");
+    refuses(2, "unexpected argument 'sum.json'", "run", "bench", "sum.json");
     refuses(1, "run: cannot open", "--", "run");
 }
 
