@@ -1,6 +1,7 @@
 common_library = static_library(
   'common',
   files(
+    'extents.c',
     'file_guard.c',
     'file_paths.c',
     'graph_files.c',

@@ -1,5 +1,6 @@
 /* A model as a task graph: its units of work as tasks, with the costs that the hint `auto`
  * measures, on a machine that has a processor for each back end. Times are in microseconds. */
+#include "extents.h"
 #include "plugins.h"
 #include "sources.h"
 #include "text.h"
@@ -124,7 +125,8 @@ static gr_status add_tasks(importer *state, gr_error *error)
     return GR_OK;
 }
 
-/* As `graphrun bench` does, it takes open extents as 1. The other inputs are left zeroed. */
+/* As `graphrun bench` does, it takes as 1 the extents that no input settles. Inputs that were
+ * declared whole are left zeroed. */
 static gr_status assume_shapes(const gr_node *root, gri_arena *arena, gr_compile_options *wanted,
                                gr_error *error)
 {
@@ -133,8 +135,12 @@ static gr_status assume_shapes(const gr_node *root, gri_arena *arena, gr_compile
     if (!inputs)
         return GRI_NO_MEMORY(error);
     gr_port port = {.size = sizeof port};
+    for (int i = 0; gr_node_input(root, i, &port); i++)
+        inputs[i] = port.tensor;
+    share_extents(root, inputs, inputs);
     for (int i = 0; gr_node_input(root, i, &port); i++) {
-        gr_tensor assumed = port.tensor;
+        gr_tensor assumed = inputs[i];
+        inputs[i] = (gr_tensor){0};
         for (int axis = 0; axis < assumed.rank; axis++)
             if (assumed.shape[axis] == GR_ANY)
                 assumed.shape[axis] = 1;

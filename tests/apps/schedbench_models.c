@@ -65,6 +65,18 @@ TEST(open_extents_are_taken_as_1)
     assert_true(printed_number("makespan") > 0);
 }
 
+TEST(a_default_settles_the_extents_that_share_its_symbol)
+{
+    write_graph("g.json",
+                "{'graphrun': 1, 'inputs': ["
+                " {'name': 'x', 'type': 'float32', 'shape': ['N', 1]},"
+                " {'name': 'y', 'type': 'float32', 'shape': ['N', 1], 'value': [[1], [2]]}],"
+                "'nodes': [{'name': 'sum', 'op': 'Add', 'inputs': ['x', 'y']}],"
+                "'outputs': [{'name': 'z', 'from': 'sum'}]}");
+    expect_exit(0, SCHEDBENCH, "simulate", "g.json", "--costs=c.json", "--policy=heft");
+    assert_contains(complaints, "taking it as [2, 1]");
+}
+
 int main(void)
 {
     setenv("OCL_ICD_VENDORS", "absent", true);
@@ -73,6 +85,7 @@ int main(void)
         IN_FOLDER(a_model_is_scheduled_by_its_costs_and_links),
         IN_FOLDER(costs_bring_their_own_machine),
         IN_FOLDER(open_extents_are_taken_as_1),
+        IN_FOLDER(a_default_settles_the_extents_that_share_its_symbol),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

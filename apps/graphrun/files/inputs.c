@@ -1,10 +1,10 @@
 #include "files/inputs.h"
 
 #include "elements.h"
+#include "extents.h"
 #include "file_paths.h"
 #include "files/input_file.h"
 #include "files/port_file.h"
-#include "files/shapes.h"
 #include "images/image_input.h"
 
 #include "base/tensor.h"

@@ -1,6 +1,5 @@
-/* Settling the extents that a graph's inputs leave open: from --shape, and from one input to those
- * that share a symbol with it. `wanted` has each input as it is declared, and gains what is learnt.
- */
+/* Settling the extents that a graph's inputs leave open, from --shape. `wanted` has each input as
+ * it is declared, and gains what is learnt. */
 #ifndef APP_SHAPES_H
 #define APP_SHAPES_H
 
@@ -10,8 +9,5 @@
  * default's loses its data. */
 gr_status apply_shapes(const gr_node *root, const word_list *arguments, gr_tensor *wanted,
                        gr_error *error);
-
-/* `known` has a shape for some of the inputs, and is zeroed for the rest. It may be `wanted`. */
-void share_extents(const gr_node *root, const gr_tensor *known, gr_tensor *wanted);
 
 #endif
