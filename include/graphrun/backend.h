@@ -94,7 +94,8 @@ struct gr_backend {
 
     /* A runtime opens it once, when a hint or a listing first needs it. If that fails, hints fall
      * back and give the message. It is closed once the runtime, its plans, and the graphs whose
-     * weights it holds have been destroyed. */
+     * weights it holds have been destroyed. This and create_queue are called with signals blocked,
+     * so that the threads which they start take none of the host's. */
     gr_status (*open)(gr_opening *opening, gr_error *error);
     void (*close)(void *device);
 

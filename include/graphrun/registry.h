@@ -17,7 +17,8 @@ GR_API void gr_registry_destroy(gr_registry *registry);
 GR_API gr_status gr_registry_add_function(gr_registry *registry, const gr_function *function,
                                           gr_error *error);
 
-/* Loads a shared library and calls its gr_plugin_main. It stays loaded until the process ends. */
+/* Loads a shared library and calls its gr_plugin_main. It stays loaded until the process ends.
+ * Signals are blocked meanwhile, so that the threads which it starts take none of the host's. */
 GR_API gr_status gr_registry_add_plugin(gr_registry *registry, const char *path, gr_error *error);
 
 typedef struct gr_backend gr_backend;
