@@ -89,8 +89,9 @@ def time_network(
 
 def speeds(timings: Timings) -> tuple[list[float], list[float]]:
     """Return each round's speed against ONNX Runtime, and against the fastest peer."""
-    fastest = min((name for name in timings if name != OURS), key=lambda n: median(timings[n]))
-    return divide(timings[ONNX_RUNTIME], timings[OURS]), divide(timings[fastest], timings[OURS])
+    against = {name: divide(timings[name], timings[OURS]) for name in timings if name != OURS}
+    # By ratio, not by time: on a noisy machine the two can name different peers.
+    return against[ONNX_RUNTIME], min(against.values(), key=median)
 
 
 def print_table(engines: list[str], results: dict[Case, Timings]) -> None:
