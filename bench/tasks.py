@@ -38,7 +38,7 @@ def build_peer(build: Path, name: str, source: str, *flags: Word) -> Path:
     compiler = (os.environ.get("CXX", "c++"), "-std=c++20", "-O3", "-DNDEBUG", "-pthread")
     includes = [f"-I{SOURCE_FOLDER / folder}" for folder in ("include", "src", "apps")]
     archives = ("apps/schedbench/libschedbench.a", "apps/common/libcommon.a", "src/libgraphrun.a")
-    libraries = (*(build / archive for archive in archives), "-luv")
+    libraries: list[Word] = [*(build / archive for archive in archives), "-luv"]
     program = PEERS_FOLDER / name
     call(*compiler, *includes, SOURCE_FOLDER / "bench" / source, *libraries, *flags, "-o", program)
     return program
