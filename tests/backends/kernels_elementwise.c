@@ -37,8 +37,9 @@ size_t map_floats(const gri_map_call *call)
 gri_map_call draw_map(rig *on, float *(*values)(rig *on, size_t count))
 {
     gri_map_call call = {0};
-    call.rows = draw(on, 1, 5, 16);
-    call.length = draw(on, 1, 70, 208);
+    call.rows = draw(on, 1, 9, 16);
+    bool is_panel = draw(on, 0, 2, 1) == 0;
+    call.length = is_panel ? on->kernels->lanes * draw(on, 1, 3, 0) : draw(on, 1, 70, 208);
     call.pitch = call.length + draw(on, 0, 2, 0);
     float *input = values(on, map_floats(&call));
     call.input = input;

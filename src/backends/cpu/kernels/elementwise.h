@@ -100,20 +100,31 @@ INLINE void map_by(const gri_map_call *given, element_function function, size_t 
         call.length *= call.rows;
         call.rows = 1;
     }
+    /* Rows too short for the strands, such as a product's panel, are walked down their columns. */
+    size_t step = LANES;
+    if (count > 1 && call.length < count * LANES && call.length % LANES == 0) {
+        step = call.pitch;
+        call = (gri_map_call){.input = call.input,
+                              .output = call.output,
+                              .rows = call.length / LANES,
+                              .length = call.rows * LANES,
+                              .pitch = LANES};
+    }
     for (size_t row = 0; row < call.rows; row++) {
         const float *input = call.input + row * call.pitch;
         float *output = call.output + row * call.pitch;
         vector x[STRANDS];
         size_t i = 0;
-        for (; i + count * LANES <= call.length; i += count * LANES) {
-            EACH_STRAND x[s] = load(input + i + s * LANES);
+        size_t at = 0;
+        for (; i + count * LANES <= call.length; i += count * LANES, at += count * step) {
+            EACH_STRAND x[s] = load(input + at + s * step);
             apply_to(x, count, function);
-            EACH_STRAND store(output + i + s * LANES, x[s]);
+            EACH_STRAND store(output + at + s * step, x[s]);
         }
-        for (; i < call.length; i += LANES) {
-            x[0] = load_some(input + i, lanes_at(i, call.length));
+        for (; i < call.length; i += LANES, at += step) {
+            x[0] = load_some(input + at, lanes_at(i, call.length));
             apply_to(x, 1, function);
-            store_some(output + i, x[0], lanes_at(i, call.length));
+            store_some(output + at, x[0], lanes_at(i, call.length));
         }
     }
 }
