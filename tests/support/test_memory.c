@@ -4,7 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A handle is its slot plus 1, and SLOTS more at each reuse, so that a stale one is noticed. */
+enum {
+    SLOTS = 1 << 20
+};
+
 typedef struct test_buffer {
+    uintptr_t handle;
+    size_t next_released;
     char *own;   /* NULL once it has been released */
     char *holds; /* its own bytes, or remembered ones */
     size_t bytes;
@@ -24,12 +31,18 @@ static gr_status report_misuse(const test_memory *memory, gr_error *error)
                           : refuse(error, GR_FAILED, "an input was lost in an earlier failure");
 }
 
+static size_t slot_of(const void *handle)
+{
+    return ((uintptr_t)handle - 1) % SLOTS;
+}
+
 static test_buffer *find(test_memory *memory, const void *handle, size_t bytes, bool reads)
 {
-    size_t index = (uintptr_t)handle - 1;
-    test_buffer *buffer = index < memory->buffer_count ? &memory->buffers[index] : NULL;
+    size_t slot = slot_of(handle);
+    test_buffer *buffer = slot < memory->buffer_count ? &memory->buffers[slot] : NULL;
+    bool is_live = buffer && buffer->own && buffer->handle == (uintptr_t)handle;
     const char *misuse = !buffer                 ? "a handle is no buffer's"
-                         : !buffer->own          ? "a buffer is used after its release"
+                         : !is_live              ? "a buffer is used after its release"
                          : bytes == 0            ? "a size is 0"
                          : bytes > buffer->bytes ? "a buffer is too small"
                                                  : NULL;
@@ -53,8 +66,17 @@ static void fill(const test_memory *memory, test_buffer *buffer, const void *fro
         buffer->holds = memcpy(buffer->own, from, bytes);
 }
 
-void *test_memory_allocate(test_memory *memory, size_t bytes, const void *contents)
+/* Released slots are taken first, or the table would grow throughout a soak. */
+static test_buffer *take_slot(test_memory *memory)
 {
+    if (memory->released) {
+        test_buffer *buffer = &memory->buffers[memory->released - 1];
+        memory->released = buffer->next_released;
+        buffer->handle += SLOTS;
+        return buffer;
+    }
+    if (memory->buffer_count == SLOTS - 1)
+        return NULL;
     if (memory->buffer_count == memory->capacity) {
         size_t capacity = 2 * memory->capacity + 64;
         test_buffer *buffers = realloc(memory->buffers, capacity * sizeof *buffers);
@@ -63,16 +85,25 @@ void *test_memory_allocate(test_memory *memory, size_t bytes, const void *conten
         memory->buffers = buffers;
         memory->capacity = capacity;
     }
-    char *own = malloc(bytes);
-    if (!own)
-        return NULL;
     test_buffer *buffer = &memory->buffers[memory->buffer_count++];
-    *buffer = (test_buffer){.own = own, .holds = own, .bytes = bytes};
+    buffer->handle = memory->buffer_count;
+    return buffer;
+}
+
+void *test_memory_allocate(test_memory *memory, size_t bytes, const void *contents)
+{
+    char *own = malloc(bytes);
+    test_buffer *buffer = own ? take_slot(memory) : NULL;
+    if (!buffer) {
+        free(own);
+        return NULL;
+    }
+    *buffer = (test_buffer){.handle = buffer->handle, .own = own, .holds = own, .bytes = bytes};
     if (contents)
         fill(memory, buffer, contents, bytes);
     else
         memset(own, 0xFF, bytes);
-    return (void *)(uintptr_t)memory->buffer_count; /* NOLINT(performance-no-int-to-ptr) */
+    return (void *)buffer->handle; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 size_t test_memory_release(test_memory *memory, void *handle)
@@ -82,6 +113,8 @@ size_t test_memory_release(test_memory *memory, void *handle)
         return 0;
     free(buffer->own);
     buffer->own = NULL;
+    buffer->next_released = memory->released;
+    memory->released = slot_of(handle) + 1;
     return buffer->bytes;
 }
 
@@ -169,7 +202,7 @@ static bool recall(test_memory *memory, const gr_tensor *const *outputs, int cou
         if (known && memory->is_the_hosts)
             memcpy(outputs[i]->data, known, gr_tensor_bytes(outputs[i]));
         else if (known)
-            memory->buffers[(uintptr_t)outputs[i]->data - 1].holds = known;
+            memory->buffers[slot_of(outputs[i]->data)].holds = known;
     }
     return true;
 }

@@ -8,9 +8,10 @@ typedef struct test_memory {
     bool is_the_hosts;
     bool memoises;
     bool has_failed;             /* some work has been left undone */
-    struct test_buffer *buffers; /* by handle. None is used twice, so a stale handle is noticed */
+    struct test_buffer *buffers; /* by slot */
     size_t buffer_count;
     size_t capacity;
+    size_t released; /* the first of a list of slots, plus 1 */
     test_memo memo;
     size_t computed;
     const char *misuse;
