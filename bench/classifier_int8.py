@@ -1,7 +1,8 @@
 """Quantise the example classifier, and score it on Fashion-MNIST's test set beside ONNX Runtime.
 
 It is calibrated on training images. The script fails if our accuracy with onnx rounding is more
-than 0.2 points from ONNX Runtime's.
+than 0.2 points from ONNX Runtime's with its optimisations off. With them on, it saturates sums on
+processors without VNNI, and loses accuracy.
 """
 
 import argparse
@@ -11,7 +12,15 @@ from pathlib import Path
 
 import numpy as np
 
-from engines import GRAPHRUN_PROGRAM, BenchError, Graphrun, Tensor, call, case_of, load_onnx_runtime
+from engines import (
+    GRAPHRUN_PROGRAM,
+    BenchError,
+    Graphrun,
+    Tensor,
+    call,
+    case_of,
+    onnx_runtime_session,
+)
 from peers import ONNX_RUNTIME, version_of
 from quantize import USUAL_SCHEMES, quantize
 from rounds import print_header, print_machine, print_row
@@ -35,6 +44,12 @@ def read_batches(path: Path) -> Tensor:
     return read_idx(path, 3).reshape(-1, BATCH, 1, SIDE, SIDE).astype(np.float32) / 255
 
 
+def onnx_runtime_scores(model: Path, batches: Tensor, optimised: bool) -> Tensor:
+    session = onnx_runtime_session(case_of(model, 1), optimised=optimised)
+    name = session.get_inputs()[0].name
+    return np.stack([session.run(None, {name: batch})[0] for batch in batches])
+
+
 def graphrun_scores(program: Path, model: Path, images: Path, rounding: str) -> Tensor:
     with tempfile.TemporaryDirectory() as folder:
         call(program, model, "-i", images, "-o", folder, "--rounding", rounding)
@@ -51,7 +66,8 @@ def main() -> None:
     calibration = read_batches(arguments.data / "train-images-idx3-ubyte.gz")[:CALIBRATION_BATCHES]
     batches = read_batches(arguments.data / "t10k-images-idx3-ubyte.gz")
     labels = read_idx(arguments.data / "t10k-labels-idx1-ubyte.gz", 1).reshape(-1, BATCH)
-    print_header(["Model", ONNX_RUNTIME, "graphrun, onnx rounding", "graphrun, fixed rounding"])
+    theirs = [ONNX_RUNTIME, f"{ONNX_RUNTIME}, unoptimised"]
+    print_header(["Model", *theirs, "graphrun, onnx rounding", "graphrun, fixed rounding"])
     gaps = []
     with tempfile.TemporaryDirectory() as name:
         images = Path(name) / "images"
@@ -61,12 +77,13 @@ def main() -> None:
         for scheme in USUAL_SCHEMES:
             model = Path(name) / f"{scheme}.onnx"
             quantize(CLASSIFIER, model, scheme, calibration)
-            scores = [np.stack(list(map(load_onnx_runtime(case_of(model, 1)), batches)))]
+            scores = [onnx_runtime_scores(model, batches, on) for on in (True, False)]
             for rounding in ("onnx", "fixed"):
                 scores.append(graphrun_scores(arguments.graphrun, model, images, rounding))
             points = [100 * np.mean(each.argmax(axis=-1) == labels) for each in scores]
             print_row([scheme, *(f"{each:.2f}%" for each in points)])
-            gaps.append(round(abs(points[1] - points[0]), 2))
+            _, reference, ours, _ = points
+            gaps.append(round(abs(ours - reference), 2))
     print_machine([Graphrun(arguments.graphrun).version(), version_of(ONNX_RUNTIME)])
     if max(gaps) > MOST_POINTS:
         raise BenchError(f"the accuracies are {max(gaps):.2f} points apart, over {MOST_POINTS}")
