@@ -24,8 +24,9 @@ test(
   timeout: 300,
 )
 
-# Neither a sanitizer nor an emulator goes with LD_PRELOAD.
-if not is_sanitized and not meson.is_cross_build()
+# Neither a sanitizer nor an emulator goes with LD_PRELOAD. gcov's runtime, which writes its counts
+# at exit, survives neither a failed allocation nor a limit on the size of files.
+if not is_sanitized and not meson.is_cross_build() and not get_option('b_coverage')
   saboteur = shared_module('saboteur', 'saboteur.c', name_prefix: '', dependencies: libuv)
   test(
     'faults_programs',
