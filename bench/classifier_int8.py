@@ -12,15 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engines import (
-    GRAPHRUN_PROGRAM,
-    BenchError,
-    Graphrun,
-    Tensor,
-    call,
-    case_of,
-    onnx_runtime_session,
-)
+from engines import GRAPHRUN_PROGRAM, BenchError, Graphrun, Tensor, call, case_of, load_onnx_runtime
 from peers import ONNX_RUNTIME, version_of
 from quantize import USUAL_SCHEMES, quantize
 from rounds import print_header, print_machine, print_row
@@ -45,9 +37,8 @@ def read_batches(path: Path) -> Tensor:
 
 
 def onnx_runtime_scores(model: Path, batches: Tensor, optimised: bool) -> Tensor:
-    session = onnx_runtime_session(case_of(model, 1), optimised=optimised)
-    name = session.get_inputs()[0].name
-    return np.stack([session.run(None, {name: batch})[0] for batch in batches])
+    infer = load_onnx_runtime(case_of(model, 1), optimised=optimised)
+    return np.stack([infer(batch) for batch in batches])
 
 
 def graphrun_scores(program: Path, model: Path, images: Path, rounding: str) -> Tensor:

@@ -200,8 +200,8 @@ def onnx_runtime_session(case: Case, spinning: bool = True, optimised: bool = Tr
     return onnxruntime.InferenceSession(case.model, options, providers=["CPUExecutionProvider"])
 
 
-def load_onnx_runtime(case: Case, spinning: bool = True) -> Inference:
-    session = onnx_runtime_session(case, spinning)
+def load_onnx_runtime(case: Case, spinning: bool = True, optimised: bool = True) -> Inference:
+    session = onnx_runtime_session(case, spinning, optimised)
     name = session.get_inputs()[0].name
     return lambda image: session.run(None, {name: image})[0]
 
